@@ -1,0 +1,27 @@
+/* The 128-bit XXH3 hash that names blocks and units and checksums every file. */
+#ifndef KINDRED_UNIT_HASH_H
+#define KINDRED_UNIT_HASH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { HASH_SIZE = 16, HASH_DIGITS = 2 * HASH_SIZE };
+
+typedef struct {
+    uint8_t bytes[HASH_SIZE];
+} Hash;
+
+/* Lower-case hexadecimal: a block's or a unit's file name. */
+typedef struct {
+    char text[HASH_DIGITS + 1];
+} HashName;
+
+Hash hash_of(const void *data, size_t size);
+bool hash_equal(Hash a, Hash b);
+HashName hash_name(Hash hash);
+
+/* Reads the HASH_DIGITS characters at `text`; what follows them is the caller's affair. */
+bool hash_parse(const char *text, Hash *hash);
+
+#endif

@@ -1,0 +1,16 @@
+/* A record: all that is known of one query. Results and checkpoints are runs of records. */
+#ifndef KINDRED_UNIT_RECORD_H
+#define KINDRED_UNIT_RECORD_H
+
+#include "kernels/base/bytes.h"
+#include "kernels/hits.h"
+
+/* Appends the record of a query whose hits are list->hits[first] and the `count` - 1 after it. */
+void record_put(Bytes *bytes, uint64_t digest, const HitList *list, size_t first, size_t count);
+
+/* Reads one record and appends its hits, marked as `query`'s. The bytes may be a stranger's: memory stays in
+ * proportion to them, and targets come out strictly ascending and under MAX_SET_SEQUENCES. Whether the hits fit any
+ * blocks is for hit_path_is_sound to say. */
+bool record_take(Cursor *cursor, uint32_t query, uint64_t *digest, HitList *hits, Error *error);
+
+#endif

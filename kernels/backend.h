@@ -1,0 +1,90 @@
+/* The one interface between the engine and any hardware. Every back end gives the same answers, bit for bit. */
+#ifndef KINDRED_KERNELS_BACKEND_H
+#define KINDRED_KERNELS_BACKEND_H
+
+#include "kernels/hits.h"
+
+/* How a caller pauses or stops work. A back end calls `proceed` from every working thread at least every 100 ms, and
+ * only while it has no kernel running. The call blocks for as long as work is to pause, and returns false to stop,
+ * on which the back end fails with ERROR_STOPPED. It must be cheap and thread-safe. NULL means always go on. */
+typedef struct {
+    bool (*proceed)(void *context);
+    void *context;
+} Gate;
+
+static inline bool gate_pass(const Gate *gate, Error *error) {
+    return !gate->proceed || gate->proceed(gate->context) || FAIL(error, ERROR_STOPPED, "stopped");
+}
+
+typedef struct {
+    uint32_t index;      /* which of the back end's devices */
+    const char *vendor;  /* OpenCL: BOINC's gpu_type, and `index` counts that vendor's GPUs; NULL counts all devices */
+    const char *variant; /* forces a SIMD level or a kernel variant; NULL takes the best */
+    unsigned threads;    /* CPU only; 0 means 1 */
+    Gate gate;
+} DeviceOptions;
+
+typedef struct {
+    char name[128];
+    char variant[16];
+    bool is_gpu;
+    uint64_t memory_bytes; /* video memory; 0 for a CPU */
+} DeviceInfo;
+
+/* What is known of a query once it is scored against all of its targets. */
+typedef struct {
+    uint64_t digest; /* see digest.h */
+    uint32_t hit_count;
+} Summary;
+
+typedef struct Backend Backend;
+
+/* An open device. Each back end's own state starts with this. One thread at a time may use it, not always the same. */
+typedef struct {
+    const Backend *backend;
+    DeviceInfo info;
+    /* Set by `load`: */
+    uint32_t batch_limit; /* the most queries that one `score` takes; at least 1 */
+    uint32_t batch_grain; /* the query residues under which a batch wastes much of the device */
+    /* Kept by GPUs since `open`, for reports: */
+    double longest_launch; /* in seconds */
+    uint64_t memory_used;  /* the most video memory held, in bytes */
+} Device;
+
+/* After a failure other than ERROR_STOPPED, the only call left is `close`. After ERROR_STOPPED, `load` works too. */
+struct Backend {
+    const char *name;
+
+    /* How many devices there are; at least 1. Fails with the reason, in one line, where there is none. */
+    bool (*count)(uint32_t *count, Error *error);
+
+    /* Looks at a device without setting it up. For one that cannot be used it fills what it knows and fails. */
+    bool (*describe)(const DeviceOptions *options, DeviceInfo *info, Error *error);
+
+    bool (*open)(const DeviceOptions *options, Device **device, Error *error);
+
+    /* Starts on a search, which must stay unchanged until the next `load` or `close`. */
+    bool (*load)(Device *device, const Search *search, Error *error);
+
+    /* Scores a batch of queries against all of their targets, exactly, and fills a summary for each. The device keeps
+     * the scores until the next `score`. */
+    bool (*score)(Device *device, Range queries, Summary *summaries, Error *error);
+
+    /* Appends the hits of some queries of the last batch, without paths, ordered by query and then by target. */
+    bool (*list_hits)(Device *device, Range queries, HitList *hits, Error *error);
+
+    /* Copies the scores of one query of the last batch: scores[t] for each of its targets t. */
+    bool (*read_scores)(Device *device, uint32_t query, int32_t *scores, Error *error);
+
+    /* Gives every hit in the list, each with its exact score of at least 1, the path of the tie rule. Memory stays
+     * bounded however long the sequences are. */
+    bool (*align)(Device *device, HitList *hits, Error *error);
+
+    /* Releases everything. NULL is allowed. */
+    void (*close)(Device *device);
+};
+
+/* The summary of a query from its scores, laid out as `read_scores` gives them. */
+Summary summary_of_scores(const Search *search, uint32_t query, const int32_t *scores);
+
+#endif

@@ -1,0 +1,18 @@
+/* Growing arrays, and the small arithmetic that goes with sizes. */
+#ifndef KINDRED_BASE_ARRAY_H
+#define KINDRED_BASE_ARRAY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define DIVIDE_UP(a, b) (((a) + (b)-1) / (b))
+
+/* Makes room for `wanted` items in the array whose pointer is at `items`, keeping its content. Growth is geometric.
+ * Out of memory, it returns false and leaves the array as it was. */
+bool array_reserve(void *items, size_t *capacity, size_t wanted, size_t item_size);
+#define ARRAY_RESERVE(items, capacity, wanted) array_reserve(&(items), &(capacity), wanted, sizeof *(items))
+
+#endif

@@ -1,0 +1,106 @@
+#include "kernels/base/bytes.h"
+
+#include "kernels/base/array.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+uint8_t *bytes_extend(Bytes *bytes, size_t size) {
+    /* One spare byte keeps `data` from being NULL and holds the NUL of bytes_printf. */
+    if (bytes->failed || size >= SIZE_MAX - bytes->size ||
+        !ARRAY_RESERVE(bytes->data, bytes->capacity, bytes->size + size + 1)) {
+        bytes->failed = true;
+        return NULL;
+    }
+    bytes->size += size;
+    return bytes->data + bytes->size - size;
+}
+
+void bytes_put(Bytes *bytes, const void *data, size_t size) {
+    uint8_t *to = bytes_extend(bytes, size);
+    if (to && size) memcpy(to, data, size);
+}
+
+static void put_little_endian(Bytes *bytes, uint64_t value, size_t size) {
+    uint8_t *to = bytes_extend(bytes, size);
+    for (size_t i = 0; to && i < size; i++) to[i] = (uint8_t)(value >> 8 * i);
+}
+
+void bytes_put_u8(Bytes *bytes, uint8_t value) {
+    put_little_endian(bytes, value, 1);
+}
+
+void bytes_put_u32(Bytes *bytes, uint32_t value) {
+    put_little_endian(bytes, value, 4);
+}
+
+void bytes_put_u64(Bytes *bytes, uint64_t value) {
+    put_little_endian(bytes, value, 8);
+}
+
+void bytes_put_varint(Bytes *bytes, uint64_t value) {
+    size_t size = 1;
+    for (uint64_t rest = value >> 7; rest; rest >>= 7) size++;
+    uint8_t *to = bytes_extend(bytes, size);
+    for (size_t i = 0; to && i < size; i++, value >>= 7) to[i] = (uint8_t)((value & 127) | (i + 1 < size ? 128 : 0));
+}
+
+void bytes_printf(Bytes *bytes, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    char *to = (char *)bytes_extend(bytes, length < 0 ? SIZE_MAX : (size_t)length);
+    if (!to) return;
+    va_start(arguments, format);
+    vsnprintf(to, (size_t)length + 1, format, arguments);
+    va_end(arguments);
+}
+
+void bytes_free(Bytes *bytes) {
+    free(bytes->data);
+    *bytes = (Bytes){0};
+}
+
+const uint8_t *cursor_take(Cursor *cursor, size_t size) {
+    if (cursor->failed || size > cursor->left) {
+        cursor->failed = true;
+        return NULL;
+    }
+    const uint8_t *taken = cursor->at;
+    cursor->at += size;
+    cursor->left -= size;
+    return taken;
+}
+
+static uint64_t take_little_endian(Cursor *cursor, size_t size) {
+    const uint8_t *from = cursor_take(cursor, size);
+    uint64_t value = 0;
+    for (size_t i = 0; from && i < size; i++) value |= (uint64_t)from[i] << 8 * i;
+    return value;
+}
+
+uint8_t cursor_u8(Cursor *cursor) {
+    return (uint8_t)take_little_endian(cursor, 1);
+}
+
+uint32_t cursor_u32(Cursor *cursor) {
+    return (uint32_t)take_little_endian(cursor, 4);
+}
+
+uint64_t cursor_u64(Cursor *cursor) {
+    return take_little_endian(cursor, 8);
+}
+
+uint64_t cursor_varint(Cursor *cursor) {
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+        uint8_t byte = cursor_u8(cursor);
+        if ((shift && !byte) || (shift == 63 && byte > 1)) break;
+        value |= (uint64_t)(byte & 127) << shift;
+        if (byte < 128) return value;
+    }
+    cursor->failed = true;
+    return 0;
+}

@@ -1,0 +1,18 @@
+#include "kernels/base/clock.h"
+
+#include <errno.h>
+#include <pthread.h> /* where mingw declares clock_gettime and nanosleep */
+#include <time.h>
+
+double clock_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+void clock_sleep(double seconds) {
+    if (seconds <= 0) return;
+    struct timespec left = {.tv_sec = (time_t)seconds};
+    left.tv_nsec = (long)((seconds - (double)left.tv_sec) * 1e9);
+    while (nanosleep(&left, &left) != 0 && errno == EINTR) continue;
+}

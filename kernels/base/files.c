@@ -1,0 +1,143 @@
+#include "kernels/base/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#ifdef _WIN32
+#include <io.h>
+#include <windows.h>
+#define fsync _commit
+#define lstat stat
+#define mkdir(path, mode) mkdir(path)
+#define SEPARATORS "/\\"
+#else
+#define SEPARATORS "/"
+#endif
+
+bool path_format(Path *path, Error *error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(path->text, sizeof path->text, format, arguments);
+    va_end(arguments);
+    if (length >= 0 && (size_t)length < sizeof path->text) return true;
+    return FAIL(error, ERROR_INPUT, "the path that starts %.100s is too long", path->text);
+}
+
+bool file_exists(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0;
+}
+
+bool file_size(const char *path, uint64_t *size, Error *error) {
+    struct stat status;
+    if (stat(path, &status) != 0) return FAIL_ERRNO(error, "cannot open %s", path);
+    *size = (uint64_t)status.st_size;
+    return true;
+}
+
+bool file_read(const char *path, uint64_t limit, Bytes *content, Error *error) {
+    uint64_t size;
+    if (!file_size(path, &size, error)) return false;
+    if (size > limit || size > SIZE_MAX / 2)
+        return FAIL(error, ERROR_DAMAGED, "%s is too large: %llu bytes, over the limit of %llu", path,
+                    (unsigned long long)size, (unsigned long long)limit);
+    content->size = 0;
+    uint8_t *data = bytes_extend(content, (size_t)size);
+    if (!data) return FAIL_MEMORY(error);
+    FILE *stream = fopen(path, "rb");
+    if (!stream) return FAIL_ERRNO(error, "cannot open %s", path);
+    content->size = fread(data, 1, (size_t)size, stream);
+    data[content->size] = 0;
+    bool ok = !ferror(stream) || FAIL_ERRNO(error, "cannot read %s", path);
+    fclose(stream);
+    return ok;
+}
+
+bool file_sync(FILE *stream) {
+    return fflush(stream) == 0 && !ferror(stream) && fsync(fileno(stream)) == 0;
+}
+
+bool file_move(const char *from, const char *to, Error *error) {
+#ifdef _WIN32
+    if (MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH)) return true;
+    errno = EACCES;
+#else
+    if (rename(from, to) == 0) return true;
+#endif
+    return FAIL_ERRNO(error, "cannot write %s", to);
+}
+
+bool folder_make(const char *path, Error *error) {
+    Path parent;
+    if (!path_format(&parent, error, "%s", path)) return false;
+    for (char *at = parent.text; *at; at++) {
+        if (at == parent.text || !strchr(SEPARATORS, *at)) continue;
+        *at = '\0';
+        mkdir(parent.text, 0777); /* a parent that cannot be made shows in the last step */
+        *at = '/';
+    }
+    struct stat status;
+    if (mkdir(path, 0777) == 0 || (errno == EEXIST && stat(path, &status) == 0 && S_ISDIR(status.st_mode))) return true;
+    return FAIL_ERRNO(error, "cannot make the folder %s", path);
+}
+
+bool folder_remove(const char *path, Error *error) {
+    struct stat status;
+    if (lstat(path, &status) != 0) return errno == ENOENT || FAIL_ERRNO(error, "cannot remove %s", path);
+    if (!S_ISDIR(status.st_mode)) return remove(path) == 0 || FAIL_ERRNO(error, "cannot remove %s", path);
+
+    DIR *folder = opendir(path);
+    if (!folder) return FAIL_ERRNO(error, "cannot remove %s", path);
+    bool ok = true;
+    for (struct dirent *entry; ok && (entry = readdir(folder));) {
+        if (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..")) continue;
+        Path child;
+        ok = path_format(&child, error, "%s/%s", path, entry->d_name) && folder_remove(child.text, error);
+    }
+    closedir(folder);
+    return ok && (rmdir(path) == 0 || FAIL_ERRNO(error, "cannot remove %s", path));
+}
+
+bool new_file_open(NewFile *file, const char *path, Error *error) {
+    static atomic_uint serial; /* keeps two threads that write one name apart */
+    file->stream = NULL;
+    if (!path_format(&file->path, error, "%s", path) ||
+        !path_format(&file->temporary, error, "%s.%ld-%u.part", path, (long)getpid(), atomic_fetch_add(&serial, 1)))
+        return false;
+    file->stream = fopen(file->temporary.text, "wb");
+    return file->stream || FAIL_ERRNO(error, "cannot write %s", path);
+}
+
+bool new_file_write(NewFile *file, const void *data, size_t size, Error *error) {
+    return !size || fwrite(data, 1, size, file->stream) == size ||
+           FAIL_ERRNO(error, "cannot write %s", file->path.text);
+}
+
+bool new_file_commit(NewFile *file, Error *error) {
+    bool ok = file_sync(file->stream) || FAIL_ERRNO(error, "cannot write %s", file->path.text);
+    if (fclose(file->stream) != 0 && ok) ok = FAIL_ERRNO(error, "cannot write %s", file->path.text);
+    file->stream = NULL;
+    ok = ok && file_move(file->temporary.text, file->path.text, error);
+    if (!ok) remove(file->temporary.text);
+    return ok;
+}
+
+void new_file_discard(NewFile *file) {
+    if (!file->stream) return;
+    fclose(file->stream);
+    file->stream = NULL;
+    remove(file->temporary.text);
+}
+
+bool file_write(const char *path, const void *data, size_t size, Error *error) {
+    NewFile file;
+    bool ok =
+        new_file_open(&file, path, error) && new_file_write(&file, data, size, error) && new_file_commit(&file, error);
+    new_file_discard(&file);
+    return ok;
+}

@@ -1,0 +1,47 @@
+/* Files and folders, the same on every platform. Paths are UTF-8. Every error names its file. */
+#ifndef KINDRED_BASE_FILES_H
+#define KINDRED_BASE_FILES_H
+
+#include "kernels/base/bytes.h"
+
+typedef struct {
+    char text[4096];
+} Path;
+
+bool path_format(Path *path, Error *error, const char *format, ...) PRINTF_LIKE(3);
+
+bool file_exists(const char *path);
+bool file_size(const char *path, uint64_t *size, Error *error);
+
+/* Replaces `content` with the whole file, and puts a NUL after it. A file over `limit` bytes is ERROR_DAMAGED. */
+bool file_read(const char *path, uint64_t limit, Bytes *content, Error *error);
+
+/* Flushes the stream and waits until its data is on the disk. Sets errno on failure. */
+bool file_sync(FILE *stream);
+
+/* Renames, replacing any file at `to`. */
+bool file_move(const char *from, const char *to, Error *error);
+
+/* Makes the folder and any missing parents. */
+bool folder_make(const char *path, Error *error);
+
+/* Removes a file, or a folder with all in it, without following links. A missing one is no error. */
+bool folder_remove(const char *path, Error *error);
+
+/* A file that appears under its name whole or not at all: write, fsync, rename. Starts as {0}. */
+typedef struct {
+    FILE *stream; /* commit notices any failed write to it */
+    Path path, temporary;
+} NewFile;
+
+bool new_file_open(NewFile *file, const char *path, Error *error);
+bool new_file_write(NewFile *file, const void *data, size_t size, Error *error);
+/* Closes the file either way, and leaves nothing behind on failure. */
+bool new_file_commit(NewFile *file, Error *error);
+/* Drops a file that was not committed; harmless on any other. */
+void new_file_discard(NewFile *file);
+
+/* Open, write and commit in one. */
+bool file_write(const char *path, const void *data, size_t size, Error *error);
+
+#endif

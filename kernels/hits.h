@@ -1,0 +1,88 @@
+/* Hits and their edit paths.
+ *
+ * The tie rule, which every back end follows. Content, never role, lays the pair out: the longer sequence is the
+ * rows; at equal length the one whose codes sort first; for identical sequences the query.
+ *   1. The path ends in the best cell with the lowest row and, among those, the lowest column.
+ *   2. Going backwards from a cell, it takes the first of these that explains the cell's score: the diagonal, a gap
+ *      along the row (which uses up column residues), a gap down the column.
+ *   3. Going backwards through a gap, it leaves the gap as soon as opening it there explains the score.
+ *   4. It starts after the first cell on its way back whose score is 0.
+ * So swapping query and target mirrors the path, except for identical sequences, where nothing changes. */
+#ifndef KINDRED_KERNELS_HITS_H
+#define KINDRED_KERNELS_HITS_H
+
+#include "kernels/base/error.h"
+#include "kernels/search.h"
+
+#include <stddef.h>
+
+/* A path is a list of runs, each a count of equal steps. It starts and ends with STEP_PAIR, and neighbouring runs
+ * differ in their step. */
+typedef enum {
+    STEP_PAIR,   /* a query residue against a target residue */
+    STEP_QUERY,  /* a query residue against a gap */
+    STEP_TARGET, /* a target residue against a gap */
+} Step;
+
+typedef uint32_t Run;
+
+static inline Run run_make(Step step, uint32_t length) {
+    return length << 2 | (uint32_t)step;
+}
+
+static inline Step run_step(Run run) {
+    return (Step)(run & 3);
+}
+
+static inline uint32_t run_length(Run run) {
+    return run >> 2;
+}
+
+typedef struct {
+    uint32_t query, target; /* indices in the search's sets */
+    int32_t score;
+    uint32_t query_start, target_start; /* from 0 */
+    uint32_t first_run, run_count;      /* the path, in the list's `runs` */
+} Hit;
+
+/* Starts as {0}. */
+typedef struct {
+    Hit *hits;
+    size_t count, capacity;
+    Run *runs;
+    size_t run_count, run_capacity;
+} HitList;
+
+/* Appends a hit that has no path yet. */
+bool hit_list_add(HitList *list, uint32_t query, uint32_t target, int32_t score, Error *error);
+void hit_list_clear(HitList *list);
+void hit_list_free(HitList *list);
+
+static inline const Run *hit_path(const HitList *list, const Hit *hit) {
+    return list->runs + hit->first_run;
+}
+
+/* A pair as the tie rule lays it out. */
+typedef struct {
+    Sequence rows, columns;
+    bool query_is_rows;
+} Layout;
+
+Layout layout_of(Sequence query, Sequence target);
+
+/* A path as an aligner finds it: in the layout's terms, where STEP_QUERY uses up a row and STEP_TARGET a column, and
+ * with its last run first. */
+typedef struct {
+    uint32_t row_start, column_start;
+    const Run *runs;
+    uint32_t run_count;
+} Trace;
+
+/* Gives hit number `index` the traced path, turned into the terms of query and target. */
+bool hit_list_set_path(HitList *list, size_t index, const Layout *layout, const Trace *trace, Error *error);
+
+/* Whether the path is well formed, stays inside both sequences and adds up to the hit's score. It takes time linear
+ * in the path's length and is safe on any numbers. */
+bool hit_path_is_sound(const Scoring *scoring, Sequence query, Sequence target, const Hit *hit, const Run *path);
+
+#endif

@@ -1,0 +1,82 @@
+/* The question that a back end answers: two sets of sequences, a scoring scheme, and which scores count as hits. */
+#ifndef KINDRED_KERNELS_SEARCH_H
+#define KINDRED_KERNELS_SEARCH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A residue's code is its place in this string, the order of NCBI's matrices. */
+#define RESIDUE_LETTERS "ARNDCQEGHILKMFPSTWYVBJZX*"
+
+enum {
+    ALPHABET_SIZE = 25,
+    RESIDUE_X = 23,
+    LENGTH_CLASSES = 32,
+    /* Every back end is exact within these limits, and the readers of blocks and units enforce them. */
+    MAX_SEQUENCE_LENGTH = 100000,
+    MAX_SET_SEQUENCES = 1 << 20,
+    MAX_SET_RESIDUES = 1 << 26,
+    MAX_MATRIX_MAGNITUDE = 31,
+    MAX_GAP_OPEN = 48,
+    MAX_GAP_EXTEND = 15,
+};
+
+/* A gap of k residues costs gap_open + k * gap_extend. Both are at least 1, and the matrix is symmetric. */
+typedef struct {
+    int8_t matrix[ALPHABET_SIZE][ALPHABET_SIZE];
+    int32_t gap_open, gap_extend;
+} Scoring;
+
+typedef struct {
+    const uint8_t *residues;
+    uint32_t length; /* at least 1 */
+} Sequence;
+
+/* At least one sequence, the longest first. Sequence i is residues[starts[i]] up to residues[starts[i + 1]]. */
+typedef struct {
+    const uint8_t *residues;
+    const uint32_t *starts; /* count + 1 of them, from 0 */
+    uint32_t count;
+} SequenceSet;
+
+/* From `first` up to, but not including, `end`. */
+typedef struct {
+    uint32_t first, end;
+} Range;
+
+/* A pair is a hit if its score is at least at[class of the query][class of the target]. No floor is under 1. */
+typedef struct {
+    int32_t at[LENGTH_CLASSES][LENGTH_CLASSES];
+} Floors;
+
+typedef struct {
+    Scoring scoring;
+    Floors floors;
+    SequenceSet queries, targets;
+    bool triangle; /* the two sets are one, and query i meets only targets i and above */
+} Search;
+
+static inline Sequence sequence_at(const SequenceSet *set, uint32_t index) {
+    return (Sequence){set->residues + set->starts[index], set->starts[index + 1] - set->starts[index]};
+}
+
+/* Two classes to each doubling: lengths 1-2, 3, 4-5, 6-7, 8-11, 12-15 and so on. */
+static inline uint32_t length_class(uint32_t length) {
+    if (length < 2) return 0;
+    uint32_t below_top = 30 - (uint32_t)__builtin_clz(length);
+    return 2 * below_top + (length >> below_top & 1);
+}
+
+static inline uint32_t search_first_target(const Search *search, uint32_t query) {
+    return search->triangle ? query : 0;
+}
+
+static inline int32_t search_floor(const Search *search, uint32_t query, uint32_t target) {
+    return search->floors.at[length_class(sequence_at(&search->queries, query).length)]
+                            [length_class(sequence_at(&search->targets, target).length)];
+}
+
+/* The matrix cells of these queries against all of their targets: the measure of work, progress and credit. */
+uint64_t search_cells(const Search *search, Range queries);
+
+#endif
