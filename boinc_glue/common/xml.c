@@ -1,0 +1,139 @@
+#include "boinc_glue/common/xml.h"
+
+#include "kernels/base/array.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char CDATA_START[] = "<![CDATA[", CDATA_END[] = "]]>";
+
+static const struct {
+    char character;
+    const char *entity;
+} ENTITIES[] = {{'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}};
+
+static const char *entity_of(char character) {
+    for (size_t i = 0; i < COUNT_OF(ENTITIES); i++)
+        if (ENTITIES[i].character == character) return ENTITIES[i].entity;
+    return NULL;
+}
+
+void xml_put_text(Bytes *xml, const char *text) {
+    for (; *text; text++) {
+        const char *entity = entity_of(*text);
+        if (entity)
+            bytes_printf(xml, "%s", entity);
+        else
+            bytes_printf(xml, (unsigned char)*text < ' ' ? "&#%d;" : "%c", *text);
+    }
+}
+
+void xml_put_element(Bytes *xml, const char *tag, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    char *text = length < 0 ? NULL : malloc((size_t)length + 1);
+    if (!text) {
+        xml->failed = true;
+        return;
+    }
+    va_start(arguments, format);
+    vsnprintf(text, (size_t)length + 1, format, arguments);
+    va_end(arguments);
+    bytes_printf(xml, "<%s>", tag);
+    xml_put_text(xml, text);
+    bytes_printf(xml, "</%s>\n", tag);
+    free(text);
+}
+
+static void advance(XmlSpan *span, size_t size) {
+    span->at += size;
+    span->size -= size;
+}
+
+/* Moves past `start` if the span begins with it. */
+static bool take(XmlSpan *span, const char *start) {
+    size_t size = strlen(start);
+    if (span->size < size || memcmp(span->at, start, size) != 0) return false;
+    advance(span, size);
+    return true;
+}
+
+static void skip_past(XmlSpan *span, const char *end) {
+    while (span->size && !take(span, end)) advance(span, 1);
+}
+
+/* Moves past the next `opening` + `tag` + ">" and returns where that starts, or NULL. */
+static const char *seek_tag(XmlSpan *span, const char *opening, const char *tag) {
+    while (span->size) {
+        const char *start = span->at;
+        XmlSpan after = *span;
+        if (*start != '<') {
+            advance(span, 1);
+        } else if (take(&after, opening) && take(&after, tag) && take(&after, ">")) {
+            *span = after;
+            return start;
+        } else if (take(span, "<!--")) {
+            skip_past(span, "-->");
+        } else {
+            skip_past(span, take(span, CDATA_START) ? CDATA_END : "<");
+        }
+    }
+    return NULL;
+}
+
+bool xml_next(XmlSpan *rest, const char *tag, XmlSpan *content) {
+    if (!seek_tag(rest, "<", tag)) return false;
+    const char *start = rest->at, *end = seek_tag(rest, "</", tag);
+    if (end) *content = (XmlSpan){start, (size_t)(end - start)};
+    return end != NULL;
+}
+
+static void trim(XmlSpan *span) {
+    while (span->size && isspace((unsigned char)*span->at)) advance(span, 1);
+    while (span->size && isspace((unsigned char)span->at[span->size - 1])) span->size--;
+}
+
+static bool unwrap_cdata(XmlSpan *span) {
+    if (!take(span, CDATA_START)) return false;
+    span->size -= MIN(span->size, strlen(CDATA_END));
+    trim(span);
+    return true;
+}
+
+static char take_plain(XmlSpan *span) {
+    advance(span, 1);
+    return span->at[-1];
+}
+
+/* BOINC writes any byte that is not printable ASCII as its decimal number. */
+static char take_decoded(XmlSpan *span) {
+    for (size_t i = 0; i < COUNT_OF(ENTITIES); i++)
+        if (take(span, ENTITIES[i].entity)) return ENTITIES[i].character;
+    if (!take(span, "&#")) return take_plain(span);
+    unsigned code = 0;
+    while (span->size && isdigit((unsigned char)*span->at)) code = code * 10 + (unsigned)(take_plain(span) - '0');
+    take(span, ";");
+    return (char)code;
+}
+
+bool xml_text(XmlSpan span, const char *tag, char *text, size_t size) {
+    XmlSpan content = {"", 0};
+    bool found = xml_next(&span, tag, &content);
+    trim(&content);
+    char (*take_one)(XmlSpan *) = unwrap_cdata(&content) ? take_plain : take_decoded;
+    size_t used = 0;
+    while (content.size && used + 1 < size) text[used++] = take_one(&content);
+    text[used] = '\0';
+    return found;
+}
+
+double xml_number(XmlSpan span, const char *tag, double otherwise) {
+    char text[64], *end;
+    xml_text(span, tag, text, sizeof text);
+    double number = strtod(text, &end);
+    return end == text || *end ? otherwise : number;
+}
