@@ -4,11 +4,13 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #ifdef _WIN32
+#include <fcntl.h>
 #include <io.h>
 #include <windows.h>
 #define fsync _commit
@@ -26,6 +28,28 @@ bool path_format(Path *path, Error *error, const char *format, ...) {
     va_end(arguments);
     if (length >= 0 && (size_t)length < sizeof path->text) return true;
     return FAIL(error, ERROR_INPUT, "the path that starts %.100s is too long", path->text);
+}
+
+const char *path_name(const char *path) {
+    for (const char *separator; (separator = strpbrk(path, SEPARATORS));) path = separator + 1;
+    return path;
+}
+
+#ifdef _WIN32
+static UINT console_code_page; /* the console outlives us, and atexit passes no argument */
+
+static void restore_console(void) {
+    SetConsoleOutputCP(console_code_page);
+}
+#endif
+
+void standard_streams_prepare(void) {
+#ifdef _WIN32
+    _setmode(fileno(stdin), O_BINARY);
+    _setmode(fileno(stdout), O_BINARY);
+    console_code_page = GetConsoleOutputCP();
+    if (SetConsoleOutputCP(CP_UTF8)) atexit(restore_console);
+#endif
 }
 
 bool file_exists(const char *path) {

@@ -1,4 +1,5 @@
-/* Files and folders, the same on every platform. Paths are UTF-8. Every error names its file. */
+/* Files and folders, the same on every platform. Every error names its file.
+ * Paths are UTF-8. On Windows a program's manifest makes that hold for its arguments and the C library too. */
 #ifndef KINDRED_BASE_FILES_H
 #define KINDRED_BASE_FILES_H
 
@@ -9,6 +10,13 @@ typedef struct {
 } Path;
 
 bool path_format(Path *path, Error *error, const char *format, ...) PRINTF_LIKE(3);
+
+/* What follows the last separator. */
+const char *path_name(const char *path);
+
+/* Has standard input and output pass bytes unchanged, as they do on Linux, and the console show UTF-8 until the program
+ * ends. A main that reads or writes them calls this first. */
+void standard_streams_prepare(void);
 
 bool file_exists(const char *path);
 bool file_size(const char *path, uint64_t *size, Error *error);
