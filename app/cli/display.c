@@ -1,0 +1,86 @@
+#include "app/cli/display.h"
+
+#include "kernels/base/array.h"
+#include "kernels/base/bytes.h"
+#include "kernels/base/clock.h"
+#include "kernels/base/quantity.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { BAR_WIDTH = 20, LINE_WIDTH = 79 };
+
+/* In seconds. A log's lines come at doubling times, so that even a week's work leaves few. */
+static const double BAR_DELAY = 0.3, BAR_PERIOD = 0.2, LOG_DELAY = 5, LONGEST_LOG_PERIOD = 3600;
+
+void display_clear(Display *display) {
+    if (display->width) fprintf(display->stream, "\r%*s\r", display->width, "");
+    display->width = 0;
+}
+
+void display_message(Display *display, const char *line) {
+    display_clear(display);
+    /* One write for the whole line, so that the lines of shards which share a log do not mix. */
+    char shown[4096];
+    snprintf(shown, sizeof shown, "%s", line);
+    for (char *at = shown; *at; at++)
+        if ((unsigned char)*at < ' ' || *at == 0x7f) *at = '?';
+    fprintf(display->stream, "kindred: %s\n", shown);
+}
+
+static void describe(const Stage *stage, double elapsed, bool with_bar, Bytes *line) {
+    double speed = (stage->done - stage->done_at_start) / elapsed;
+    bytes_printf(line, "%s ", stage->name);
+    if (stage->total > 0) {
+        double share = MIN(stage->done / stage->total, 1);
+        int filled = (int)(share * BAR_WIDTH);
+        if (with_bar) bytes_printf(line, "[%-*.*s] ", BAR_WIDTH, filled, "####################");
+        bytes_printf(line, "%d%%", (int)(share * 100));
+    } else {
+        bytes_printf(line, "%s%s", quantity_scaled(stage->done).text, stage->unit);
+    }
+    if (speed <= 0) return;
+    bytes_printf(line, ", %s%s/s", quantity_scaled(speed).text, stage->unit);
+    if (stage->total > stage->done)
+        bytes_printf(line, ", %s left", quantity_duration((stage->total - stage->done) / speed).text);
+}
+
+static void draw_bar(Display *display, const Bytes *line) {
+    int width = (int)MIN(line->size, LINE_WIDTH);
+    fprintf(display->stream, "\r%-*.*s", display->width, width, (const char *)line->data);
+    display->width = MAX(display->width, width);
+}
+
+static void show_progress(void *context, const Stage *stage) {
+    Display *display = context;
+    double now = clock_now();
+    if (!display->stage || strcmp(display->stage, stage->name) != 0) {
+        display_clear(display);
+        display->stage = stage->name;
+        display->started = now;
+        display->next = now + (display->terminal ? BAR_DELAY : LOG_DELAY);
+    }
+    /* A finished bar goes at once: data may be about to appear on the same terminal. */
+    if (stage->total > 0 && stage->done >= stage->total) {
+        display_clear(display);
+        return;
+    }
+    if (now < display->next) return;
+
+    double elapsed = now - display->started;
+    display->next = now + (display->terminal ? BAR_PERIOD : MIN(elapsed, LONGEST_LOG_PERIOD));
+    Bytes line = {0};
+    describe(stage, elapsed, display->terminal, &line);
+    if (!line.failed && display->terminal) draw_bar(display, &line);
+    if (!line.failed && !display->terminal) display_message(display, (const char *)line.data);
+    bytes_free(&line);
+}
+
+static void show_note(void *context, const char *line) {
+    display_message(context, line);
+}
+
+Observer display_open(Display *display, FILE *stream) {
+    *display = (Display){.stream = stream, .terminal = isatty(fileno(stream))};
+    return (Observer){.progress = show_progress, .note = show_note, .context = display};
+}

@@ -1,0 +1,25 @@
+/* Progress and notes for a person: a bar on a terminal, a few plain lines in a log, and nothing for quick work. */
+#ifndef KINDRED_CLI_DISPLAY_H
+#define KINDRED_CLI_DISPLAY_H
+
+#include "app/job/observer.h"
+
+typedef struct {
+    FILE *stream;
+    bool terminal;
+    const char *stage; /* the name of the current one, or NULL */
+    double started;    /* when it did */
+    double next;       /* when to show it again */
+    int width;         /* of the bar that is on the screen, or 0 */
+} Display;
+
+/* The observer writes to the display, and has no gate. */
+Observer display_open(Display *display, FILE *stream);
+
+/* Takes the bar off the screen. */
+void display_clear(Display *display);
+
+/* Prints "kindred: " and the line, in which any control character, as from a file's name, shows as `?`. */
+void display_message(Display *display, const char *line);
+
+#endif

@@ -1,0 +1,63 @@
+/* Options as tables. A group of options fills one struct; a command lists its groups (see command.h). */
+#ifndef KINDRED_CLI_OPTIONS_H
+#define KINDRED_CLI_OPTIONS_H
+
+#include "kernels/base/array.h"
+#include "kernels/base/error.h"
+
+#include <stdint.h>
+
+/* Each names the type of the field that it fills. */
+typedef enum {
+    OPTION_FLAG,    /* bool */
+    OPTION_TEXT,    /* const char *, never empty */
+    OPTION_TEXTS,   /* TextList; the option may repeat */
+    OPTION_INTEGER, /* uint64_t from `least` to `most`; 2e7 is as good as 20000000 */
+    OPTION_REAL,    /* double, finite, from `least` to `most` */
+    OPTION_CHOICE,  /* int: the index in `choices` */
+    OPTION_CUSTOM,  /* whatever `parse` fills */
+} OptionKind;
+
+typedef struct {
+    const char **items;
+    size_t count, capacity;
+} TextList;
+
+typedef struct {
+    const char *name;     /* without the dashes */
+    char letter;          /* the short form, or 0 */
+    const char *argument; /* its name in the help, such as "FILE"; NULL for a flag, and for a choice to list them */
+    const char *help;     /* a phrase that ends with the default, if there is one; it is wrapped for you */
+    OptionKind kind;
+    size_t offset; /* of the field, in the group's struct */
+    bool required;
+    double least, most;
+    const char *const *choices;                                 /* NULL follows the last */
+    bool (*parse)(const char *text, void *field, Error *error); /* its failure is always wrong usage */
+} Option;
+
+typedef struct {
+    const Option *options;
+    size_t count;
+    const void *defaults; /* the struct before any option is applied, or NULL for all zero */
+    size_t size;          /* of the struct */
+} OptionGroup;
+
+/* A group, and where its struct lies in a command's settings. A list of these ends with {0}. */
+typedef struct {
+    const OptionGroup *group;
+    size_t offset;
+} OptionUse;
+
+/* Fills zeroed `settings` from argv[1] on; of an option given twice, the later counts. With -h or --help among the
+ * options, it only sets *help. */
+bool options_parse(const OptionUse *uses, int argc, char **argv, void *settings, bool *help, Error *error);
+
+/* Frees the lists in `settings`, also after a failed parse. */
+void options_free(const OptionUse *uses, void *settings);
+
+/* The strict number readers, for custom options: the whole text must be the number. */
+bool option_read_integer(const char *text, double least, double most, uint64_t *value, Error *error);
+bool option_read_real(const char *text, double least, double most, double *value, Error *error);
+
+#endif

@@ -1,0 +1,42 @@
+/* How far a unit has come. A result that was cut at its size limit leaves a remainder, which is a unit with a name and
+ * a result of its own, and may be cut in turn. So a planned unit is the first link of a chain:
+ *
+ *     for (ok = chain_first(job, unit, &link, error); ok && link.state == LINK_CUT; ok = chain_next(job, &link, error))
+ *
+ * These calls only peek at results; result_read is the test of their checksums. */
+#ifndef KINDRED_JOB_CHAIN_H
+#define KINDRED_JOB_CHAIN_H
+
+#include "app/job/job.h"
+#include "app/unit/result.h"
+
+typedef enum {
+    LINK_MISSING, /* it has no result */
+    LINK_DAMAGED, /* what lies in its result's place is no result, or not this unit's */
+    LINK_CUT,     /* its result answers some queries; another link follows */
+    LINK_DONE,    /* its result answers all its queries; the chain is complete */
+} LinkState;
+
+typedef struct {
+    Hash name;     /* of this link's unit and result */
+    Range queries; /* that this link's unit asks for */
+    LinkState state;
+    ResultInfo result;      /* for LINK_CUT and LINK_DONE */
+    const JobUnit *planned; /* the chain's first unit */
+} Link;
+
+bool chain_first(const Job *job, const JobUnit *unit, Link *link, Error *error);
+
+/* Moves on from a link that is LINK_CUT. It writes nothing. */
+bool chain_next(const Job *job, Link *link, Error *error);
+
+/* The first link that is not LINK_CUT: either LINK_DONE, or the work that is left. */
+bool chain_last(const Job *job, const JobUnit *unit, Link *link, Error *error);
+
+/* The link's unit, whether or not its file has been written. */
+bool chain_unit(const Job *job, const Link *link, Unit *unit, Error *error);
+
+/* Makes sure that units/ has the link's file, as a worker needs it. Only a remainder's can be missing. */
+bool chain_write_unit(const Job *job, const Link *link, Error *error);
+
+#endif
