@@ -10,7 +10,8 @@
 typedef struct {
     Hash name;
     SequenceSet set;
-    Bytes file; /* the whole file; the set's residues point into it */
+    Bytes file;       /* the whole file; the set's residues point into it */
+    uint32_t *starts; /* the memory of the set's starts */
 } Block;
 
 /* Makes a block, in memory, of sequences that are already in block order. */

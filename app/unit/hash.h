@@ -24,4 +24,15 @@ HashName hash_name(Hash hash);
 /* Reads the HASH_DIGITS characters at `text`; what follows them is the caller's affair. */
 bool hash_parse(const char *text, Hash *hash);
 
+/* Hashes data that comes in parts, to the value that hash_of gives for the whole. */
+typedef struct Hasher Hasher;
+
+/* NULL when out of memory. */
+Hasher *hasher_create(void);
+void hasher_add(Hasher *hasher, const void *data, size_t size);
+/* The hash of all that was added; the hasher then starts afresh. */
+Hash hasher_finish(Hasher *hasher);
+/* NULL is allowed. */
+void hasher_free(Hasher *hasher);
+
 #endif

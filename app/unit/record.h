@@ -13,4 +13,7 @@ void record_put(Bytes *bytes, uint64_t digest, const HitList *list, size_t first
  * blocks is for hit_path_is_sound to say. */
 bool record_take(Cursor *cursor, uint32_t query, uint64_t *digest, HitList *hits, Error *error);
 
+/* The number of hits that a record says it has, without reading them. */
+uint64_t record_hit_count(const uint8_t *record, size_t size);
+
 #endif

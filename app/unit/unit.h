@@ -4,6 +4,7 @@
 
 #include "app/unit/block.h"
 
+/* The usual limit, and the highest. Any one record fits in it (docs/formats.md), so no result is larger. */
 #define UNIT_RESULT_LIMIT 256000000U
 
 typedef struct {

@@ -1,0 +1,87 @@
+#include "app/unit/record.h"
+
+#include "kernels/base/array.h"
+
+enum {
+    MAX_SCORE = MAX_MATRIX_MAGNITUDE * MAX_SEQUENCE_LENGTH,
+    HIT_NUMBERS = 5, /* before the path */
+    MAX_VARINT32_SIZE = 5,
+};
+
+/* bytes_put_varint into room that is already there: a GPU's worker writes millions of these a second. */
+static uint8_t *put_varint(uint8_t *to, uint32_t value) {
+    for (; value > 127; value >>= 7) *to++ = (uint8_t)(value | 128);
+    *to++ = (uint8_t)value;
+    return to;
+}
+
+static void put_hit(Bytes *bytes, const Hit *hit, const Run *path, uint32_t lowest_target) {
+    uint8_t *to = bytes_extend(bytes, (HIT_NUMBERS + (size_t)hit->run_count) * MAX_VARINT32_SIZE);
+    if (!to) return;
+    to = put_varint(to, hit->target - lowest_target);
+    to = put_varint(to, (uint32_t)hit->score);
+    to = put_varint(to, hit->query_start);
+    to = put_varint(to, hit->target_start);
+    to = put_varint(to, hit->run_count);
+    for (uint32_t i = 0; i < hit->run_count; i++) to = put_varint(to, path[i]);
+    bytes->size = (size_t)(to - bytes->data);
+}
+
+void record_put(Bytes *bytes, uint64_t digest, const HitList *list, size_t first, size_t count) {
+    bytes_put_u64(bytes, digest);
+    bytes_put_varint(bytes, count);
+    uint32_t lowest_target = 0;
+    for (size_t i = first; i < first + count; i++) {
+        const Hit *hit = &list->hits[i];
+        put_hit(bytes, hit, hit_path(list, hit), lowest_target);
+        lowest_target = hit->target + 1;
+    }
+}
+
+/* A number outside the range fails the cursor. */
+static uint32_t take_between(Cursor *cursor, uint32_t lowest, uint32_t highest) {
+    uint64_t value = cursor_varint(cursor);
+    if (value < lowest || value > highest) cursor->failed = true;
+    return cursor->failed ? 0 : (uint32_t)value;
+}
+
+static bool take_path(Cursor *cursor, HitList *hits, Hit *hit, Error *error) {
+    uint32_t run_count = take_between(cursor, 1, (uint32_t)MIN(cursor->left, 2 * MAX_SEQUENCE_LENGTH));
+    size_t end = hits->run_count + run_count;
+    if (end > UINT32_MAX || !ARRAY_RESERVE(hits->runs, hits->run_capacity, end)) return FAIL_MEMORY(error);
+    hit->first_run = (uint32_t)hits->run_count;
+    hit->run_count = run_count;
+    while (hits->run_count < end)
+        hits->runs[hits->run_count++] =
+            take_between(cursor, run_make(STEP_PAIR, 1), run_make(STEP_TARGET, MAX_SEQUENCE_LENGTH));
+    return true;
+}
+
+static bool take_hits(Cursor *cursor, uint32_t query, HitList *hits, Error *error) {
+    uint32_t lowest_target = 0;
+    for (uint32_t left = take_between(cursor, 0, MAX_SET_SEQUENCES); left && !cursor->failed; left--) {
+        uint32_t target = lowest_target + take_between(cursor, 0, MAX_SET_SEQUENCES - lowest_target - left);
+        if (!hit_list_add(hits, query, target, (int32_t)take_between(cursor, 1, MAX_SCORE), error)) return false;
+        Hit *hit = &hits->hits[hits->count - 1];
+        hit->query_start = take_between(cursor, 0, MAX_SEQUENCE_LENGTH - 1);
+        hit->target_start = take_between(cursor, 0, MAX_SEQUENCE_LENGTH - 1);
+        if (!take_path(cursor, hits, hit, error)) return false;
+        lowest_target = target + 1;
+    }
+    return !cursor->failed || FAIL(error, ERROR_DAMAGED, "the record of query %u is damaged", query);
+}
+
+bool record_take(Cursor *cursor, uint32_t query, uint64_t *digest, HitList *hits, Error *error) {
+    size_t count = hits->count, run_count = hits->run_count;
+    *digest = cursor_u64(cursor);
+    if (take_hits(cursor, query, hits, error)) return true;
+    hits->count = count;
+    hits->run_count = run_count;
+    return false;
+}
+
+uint64_t record_hit_count(const uint8_t *record, size_t size) {
+    Cursor cursor = {.at = record, .left = size};
+    cursor_u64(&cursor);
+    return cursor_varint(&cursor);
+}
