@@ -64,8 +64,29 @@ static inline Run pair_run(const Pair *pair, bool reverse, uint32_t index) {
     return reverse && !pair->twins && run_step(run) != STEP_PAIR ? run ^ (STEP_QUERY | STEP_TARGET) : run;
 }
 
-/* The order of a report: by query, then by E-value, then the higher score, then by subject. */
+/* Where a match stands among its query's: by E-value, then the higher score, then by subject. */
+typedef struct {
+    double evalue;
+    int32_t score;
+    uint32_t subject;
+} Rank;
+
+static inline Rank match_rank(const Match *match) {
+    return (Rank){match->evalue < LOWEST_EVALUE ? 0 : match->evalue, match->score, match->subject.protein};
+}
+
+static inline int rank_compare(const Rank *one, const Rank *other) {
+    if (one->evalue != other->evalue) return one->evalue < other->evalue ? -1 : 1;
+    if (one->score != other->score) return one->score > other->score ? -1 : 1;
+    return (one->subject > other->subject) - (one->subject < other->subject);
+}
+
+/* The order of a report: by query, then by rank. */
 int match_compare(const Match *one, const Match *other);
+
+/* Whether two residues are the same letter, or score above 0 once the mask is lifted. */
+bool match_is_positive(const Scoring *scoring, const Protein *one, uint32_t at, const Protein *other,
+                       uint32_t other_at);
 
 static inline uint32_t match_mismatches(const Match *match) {
     return match->columns - match->gaps - match->identities;
