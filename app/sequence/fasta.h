@@ -1,0 +1,50 @@
+/* Reading protein FASTA as people really have it, in bounded memory. The man page lists the rules. */
+#ifndef KINDRED_SEQUENCE_FASTA_H
+#define KINDRED_SEQUENCE_FASTA_H
+
+#include "kernels/base/error.h"
+
+#include <stdint.h>
+
+enum { FASTA_MAX_TITLE = 1 << 24 };
+
+/* What a `.` means when residues follow it. */
+typedef enum { DOTS_REFUSE, DOTS_GAP, DOTS_STOP } Dots;
+
+typedef struct {
+    Dots dots;
+    bool force_protein; /* read a file even if it looks like DNA */
+} FastaOptions;
+
+/* The pointers hold until the next read. */
+typedef struct {
+    const char *title;   /* the header after `>`, trimmed, never empty; a NUL follows it */
+    const char *letters; /* letters in the file's own case, and `*` */
+    uint32_t title_length;
+    uint32_t length; /* up to MAX_SEQUENCE_LENGTH; 0 for a record without residues */
+    uint64_t line;   /* of the header, from 1 */
+} FastaRecord;
+
+typedef struct Fasta Fasta;
+
+/* The path, which must outlive the reader, may be "-" for standard input. Gzip is known by its content. */
+bool fasta_open(const char *path, FastaOptions options, Fasta **fasta, Error *error);
+
+/* Gives the next record, or sets *found to false at the end. The faults of a whole file (no residues, DNA) show only
+ * there. An error names the file, and where it can the line, the record and the likely fix; only fasta_close may follow
+ * it. */
+bool fasta_read(Fasta *fasta, FastaRecord *record, bool *found, Error *error);
+
+/* Bytes taken from the file so far, before any decompression; 0 for a pipe. */
+uint64_t fasta_position(const Fasta *fasta);
+
+/* NULL is allowed. */
+void fasta_close(Fasta *fasta);
+
+/* A path as messages show it. */
+const char *fasta_shown_path(const char *path);
+
+/* The length of a title's id, which ends at the first blank, no-break space or control character. */
+uint32_t fasta_id_length(const char *title, uint32_t title_length);
+
+#endif
