@@ -36,7 +36,7 @@ PROGRAMS     :=
 # A folder with needs of its own adds to CORE_OBJECTS and PROGRAMS in its rules.mk.
 include $(wildcard kernels/rules.mk cpu_fallback/rules.mk templates/rules.mk app/*/rules.mk)
 
-.PHONY: all clean help
+.PHONY: all demo clean help
 all: $(PROGRAMS) ## the programs and the library, in build/bin and build/lib
 
 $(filter %.exe,$(PROGRAMS)): $(MANIFEST)
@@ -53,11 +53,19 @@ $(BUILD)/obj/%.o: %.cpp
 	@mkdir -p $(@D)
 	$(CXX) $(C_RULES:-std=c11=-std=c++14) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
+# What may install packages builds in a second make, which sees them.
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+demo: ## install what is missing, build, and run a small search as a BOINC task
+	@.make/need build demo
+	@$(MAKE) -s $(PARALLEL) all
+	@BUILD="$(abspath $(BUILD))" tests/example/demo.sh
+
 clean: ## remove all that was built
 	rm -rf $(BUILD)
 
 help: ## this list
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 14
 
-include tests/rules.mk $(wildcard tests/*/rules.mk) .make/cross.mk
+include tests/rules.mk $(wildcard tests/*/rules.mk) $(addprefix .make/,cross.mk install.mk lint.mk test.mk)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,35 +1,76 @@
-# Builds for other platforms. Each is this same Makefile with another compiler, in build/PLATFORM/ under BOINC's name
-# for the platform. BOINC_WIN64 and its like name BOINC's libraries for it (see BOINC_PREFIX in target.mk).
+# Builds for other platforms, and app versions for all. Each is this same Makefile with another compiler, in
+# build/PLATFORM/ under BOINC's name for the platform. BOINC_WIN64 and its like become its BOINC_PREFIX (target.mk).
 
 CC_LINUX ?= $(CC)
 CC_ARM64 ?= aarch64-linux-gnu-gcc
 CC_WIN64 ?= x86_64-w64-mingw32-gcc-posix
 CC_WIN32 ?= i686-w64-mingw32-gcc-posix
 
-PLATFORM_LINUX := x86_64-pc-linux-gnu
+PLATFORM_LINUX := $(subst x86_64-unknown,x86_64-pc,$(shell uname -m)-unknown-linux-gnu)
 PLATFORM_ARM64 := aarch64-unknown-linux-gnu
 PLATFORM_WIN64 := windows_x86_64
 PLATFORM_WIN32 := windows_intelx86
 
-# CUDA has no 32-bit targets, and the arm64 build has no cudart to link.
-OPTIONS_ARM64 := NVCC=
-OPTIONS_WIN32 := NVCC=
+# CUDA has no 32-bit targets, and the toolkit of this machine has no cudart for arm64.
+NVCC_LINUX = $(NVCC)
+NVCC_WIN64 = $(NVCC)
 
 # Headers that suit every platform but that a cross compiler does not see. Links to them keep the rest of /usr/include,
 # which is for this machine alone, out of its sight.
 PORTABLE_HEADERS := $(BUILD)/portable-headers
 $(PORTABLE_HEADERS):
 	@mkdir -p $@
-	ln -sf /usr/include/xxhash.h /usr/include/CL $@/
+	ln -sf $(addprefix /usr/include/,xxhash.h zlib.h zconf.h CL) $@/
 
-# $(call cross,WIN64) is the variables of a make for that platform.
+# $(call cross,WIN64) gives the variables of the make for that platform.
 cross = BUILD=$(BUILD)/$(PLATFORM_$(1)) CROSS=$(1) CC='$(CC_$(1))' AR="$$($(CC_$(1)) -print-prog-name=ar)" \
-        CPPFLAGS='-isystem $(PORTABLE_HEADERS)' BOINC_PREFIX=$(BOINC_$(1)) $(OPTIONS_$(1))
+        CPPFLAGS='-idirafter $(PORTABLE_HEADERS)' BOINC_PREFIX=$(BOINC_$(1)) NVCC=$(NVCC_$(1))
 
-.PHONY: windows arm64 cross-ARM64 cross-WIN64 cross-WIN32
-windows: cross-WIN64 cross-WIN32 ## Windows programs, 64 and 32 bit, in build/windows_x86_64 and build/windows_intelx86
-arm64: cross-ARM64 ## Linux arm64 programs, in build/aarch64-unknown-linux-gnu
+.PHONY: windows arm64 dist app-version FORCE
+windows: cross-WIN64 cross-WIN32 ## Windows programs, in build/windows_x86_64/bin and build/windows_intelx86/bin
+arm64: cross-ARM64 ## Linux arm64 programs, in build/aarch64-unknown-linux-gnu/bin
 
-cross-ARM64 cross-WIN64 cross-WIN32: cross-%: | $(PORTABLE_HEADERS)
+cross-%: toolchain-%
 	$(MAKE) $(call cross,$*) all
 	$(if $(BOINC_$*),,@echo "$(PLATFORM_$*): the workers were left out, as BOINC_$* does not name BOINC's libraries")
+
+# Objects of two toolchains must not mix, so the platform's folder starts afresh when its toolchain changes.
+toolchain-%: FORCE | $(PORTABLE_HEADERS)
+	@command -v $(lastword $(CC_$*)) >/dev/null || \
+	    { echo "$(lastword $(CC_$*)) is missing: \`.make/need windows arm64\` installs the cross compilers" >&2; exit 1; }
+	@folder=$(BUILD)/$(PLATFORM_$*) tools='$(lastword $(CC_$*)) $(BOINC_$*) $(NVCC_$*)'; \
+	echo "$$tools" | cmp -s - $$folder/toolchain || { rm -rf $$folder; mkdir $$folder; echo "$$tools" >$$folder/toolchain; }
+
+# App versions: the workers of each platform for which BOINC's libraries are named, and always those of this one.
+DIST := $(BUILD)/dist
+dist: dist-LINUX dist-ARM64 dist-WIN64 dist-WIN32 ## app versions for `kindred deploy`, in build/dist/PLATFORM
+	$(if $(BOINC_LINUX),,$(MAKE) app-version APP_VERSION=$(DIST)/$(PLATFORM_LINUX))
+
+dist-%: FORCE
+	$(if $(BOINC_$*),$(MAKE) toolchain-$*,@echo "$(PLATFORM_$*): $(or $(WITHOUT_BOINC_$*),left out), as BOINC_$* is not set")
+	$(if $(BOINC_$*),$(MAKE) $(call cross,$*) ZLIB= app-version APP_VERSION=$(DIST)/$(PLATFORM_$*))
+WITHOUT_BOINC_LINUX := built with this system's libraries, which suit no older Linux
+
+# The rest is read by the make for one platform.
+WORKERS := $(filter $(BUILD)/bin/kindred_%,$(PROGRAMS))
+GLIBC   := /(ld-linux[^/]*|libc|libm|libdl|librt|libpthread)\.so
+
+ifneq ($(and $(WINDOWS),$(HAVE_CUDA)),)
+CUDART_COPY := $(if $(CUDART_DLL),$(BUILD)/bin/$(notdir $(CUDART_DLL)))
+all: $(CUDART_COPY) $(if $(CUDART_DLL),,no-cudart)
+$(CUDART_COPY): $(CUDART_DLL)
+	install -D -m 644 $< $@
+no-cudart: FORCE
+	@echo "CUDA on Windows will not start until the cudart DLL is beside the programs: name it with CUDART_DLL"
+ifndef CUDART_DLL
+WORKERS := $(filter-out %_cuda.exe,$(WORKERS))
+app-version: no-cudart
+endif
+endif
+
+app-version: $(WORKERS) $(CUDART_COPY)
+	$(if $(WORKERS),,$(error the workers need BOINC's libraries: install libboinc-app-dev or set BOINC_LINUX))
+	rm -rf $(APP_VERSION) && mkdir -p $(APP_VERSION)
+	install -s --strip-program="$$($(CC) -print-prog-name=strip)" $(WORKERS) $(APP_VERSION)
+	$(if $(CUDART_COPY),cp $(CUDART_COPY) $(APP_VERSION))
+	$(if $(CROSS),,ldd $(WORKERS) | awk '$$2 == "=>" { print $$3 }' | grep -Ev '$(GLIBC)' | sort -u | xargs -r cp -t $(APP_VERSION))

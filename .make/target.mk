@@ -10,8 +10,9 @@ EXE     := $(if $(WINDOWS),.exe)
 ZLIB    ?= -lz
 LIBS    := $(ZLIB) -lm $(if $(WINDOWS),,-ldl) -pthread
 
-ifeq ($(origin CXX),default)
-CXX := $(if $(findstring gcc,$(CC)),$(subst gcc,g++,$(CC)),$(if $(findstring clang,$(CC)),$(subst clang,clang++,$(CC)),c++))
+# The C++ compiler that goes with $(CC), unless one was named for this target.
+ifneq ($(CROSS)$(filter default,$(origin CXX)),)
+override CXX := $(if $(findstring gcc,$(CC)),$(subst gcc,g++,$(CC)),c++)
 endif
 
 ifdef WINDOWS

@@ -1,0 +1,43 @@
+# Checks of the code that run none of it. Each lint-NAME is also a job of `make test`.
+
+# Versions of clang's tools disagree with each other; the code follows 14 where that is installed.
+CLANG_FORMAT ?= $(if $(shell command -v clang-format-14),clang-format-14,clang-format)
+CLANG_TIDY   ?= $(if $(shell command -v clang-tidy-14),clang-tidy-14,clang-tidy)
+
+CODE        = $(shell find app boinc_glue cpu_fallback kernels plan_class templates tests docs .make .ci \
+                  -type f -not -path 'tests/data/*' 2>/dev/null | sort)
+C_FAMILY    = $(filter %.c %.h %.cpp %.hpp %.cu %.cuh %.cl %.inc,$(CODE))
+SHELL_CODE  = $(sort $(filter %.sh %.bash %.bats,$(CODE)) $(shell grep -lE '^.!/.*[/ ](ba)?sh$$' $(CODE)))
+PYTHON_CODE = $(filter %.py,$(CODE))
+
+LINTS = tidy warnings shell format $(if $(PYTHON_CODE),python)
+
+.PHONY: lint format lint-format lint-shell lint-python lint-tidy lint-warnings lint-objects
+lint: ## clang-format, clang-tidy, the compiler's warnings and shellcheck
+	@$(MAKE) test ONLY=lint
+
+format: ## rewrite the C code in the project's layout
+	@$(CLANG_FORMAT) -i $(C_FAMILY)
+
+lint-format:
+	$(CLANG_FORMAT) --dry-run -Werror $(C_FAMILY)
+
+lint-shell:
+	shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_CODE)
+
+lint-python:
+	mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/lint/mypy $(PYTHON_CODE)
+
+# These two are builds in which a checker takes the compiler's place.
+check_with = -k BUILD=$(BUILD)/lint/$(notdir $(1)) CC='.make/lint-cc $(1)' CXX='.make/lint-cc $(1)' lint-objects
+
+lint-tidy:
+	$(MAKE) $(call check_with,$(CLANG_TIDY))
+
+lint-warnings:
+	$(MAKE) $(call check_with,cc)
+
+# The SIMD kernel has no single object: its rules add one to CORE_OBJECTS for each instruction set.
+ifeq ($(MAKECMDGOALS),lint-objects)
+lint-objects: $(CORE_OBJECTS) $(call objects,$(filter-out cpu_fallback/simd/% $(NOT_LINTED),$(filter %.c %.cpp,$(CODE))))
+endif

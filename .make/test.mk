@@ -1,0 +1,64 @@
+# `make test` is a list of jobs that make runs side by side; tests/run keeps their logs and the score.
+
+BATS_FILES := $(wildcard $(patsubst %,tests/%/*.bats,boinc server cli gpu platform))
+ALL_JOBS    = $(BATS_FILES:tests/%.bats=%) $(UNIT_TESTS:$(BUILD)/tests/%=unit/%) fuzz $(LINTS:%=lint/%)
+JOBS        = $(if $(ONLY),$(filter $(ONLY) $(ONLY:%=%/%),$(ALL_JOBS)),$(ALL_JOBS))
+PACKAGES    = build $(if $(filter-out lint/% gpu/%,$(JOBS)),test) $(if $(filter gpu/%,$(JOBS)),gpu) \
+              $(if $(filter platform/%,$(JOBS)),windows arm64 emulate) $(sort $(filter lint fuzz,$(subst /, ,$(JOBS))))
+
+LOGS      := $(BUILD)/test-logs
+SANITIZED := $(BUILD)/sanitize
+sanitized := BUILD=$(SANITIZED) SANITIZE=1 CFLAGS='-O2 -g1'
+
+.PHONY: test test-gpu test-programs bench bench-programs
+test: ## install what is missing, then lint and test; ONLY=unit or ONLY=cli/search runs a part
+	@$(if $(JOBS),,$(error no test is called $(ONLY); there are $(ALL_JOBS)))
+	@.make/need $(PACKAGES)
+	@rm -rf $(LOGS) && mkdir -p $(LOGS)
+	@$(MAKE) -s -k $(PARALLEL) $(JOBS:%=job/%) 2>$(LOGS)/make.txt || cat $(LOGS)/make.txt >&2
+	@tests/run total $(LOGS) $(JOBS)
+
+test-gpu: ## the tests that need a real NVIDIA card
+	@$(MAKE) test ONLY=gpu
+
+test-programs: all $(TEST_PROGRAMS)
+
+# The builds that jobs wait for.
+step = tests/run step $(LOGS) $(@:step/%=build/%) $(MAKE)
+.PHONY: step/plain step/sanitized step/unit step/windows step/arm64
+step/plain:
+	+$(step) test-programs
+step/sanitized:
+	+$(step) $(sanitized) all
+step/unit: step/sanitized
+	+$(step) $(sanitized) $(patsubst unit/%,$(SANITIZED)/tests/%,$(filter unit/%,$(JOBS)))
+step/windows:
+	+$(step) CFLAGS=-O2 WERROR=1 windows
+step/arm64:
+	+$(step) CFLAGS=-O2 WERROR=1 arm64
+
+# A test that runs make runs one of its own, not a part of this one.
+job     = env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS tests/run test $(LOGS) $(@:job/%=%)
+bats_on = BUILD="$(abspath $(1))" $(job) bats --tap $(@:job/%=tests/%.bats)
+
+job/unit/%: step/unit
+	CK_TAP_LOG_FILE_NAME=- $(job) $(SANITIZED)/tests/$*
+job/cli/%: step/sanitized
+	$(call bats_on,$(SANITIZED))
+job/%: step/plain
+	$(call bats_on,$(BUILD))
+job/platform/windows: step/windows
+job/platform/linux: step/arm64
+job/fuzz: FORCE
+	+tests/run test $(LOGS) fuzz $(MAKE) fuzz-short
+job/lint/%: FORCE
+	+tests/run test $(LOGS) lint/$* $(MAKE) lint-$*
+
+BENCHMARKS = $(if $(ONLY),$(ONLY:%=tests/bench/%.sh),$(wildcard tests/bench/*.sh))
+bench-programs: all $(BENCH_PROGRAMS)
+bench: ## install what is missing, then run the benchmarks, one at a time; ONLY=NAME runs tests/bench/NAME.sh
+	@.make/need build bench
+	@$(MAKE) -s $(PARALLEL) bench-programs
+	@status=0; for script in $(BENCHMARKS); do \
+	    echo "== $$script"; BUILD="$(abspath $(BUILD))" $$script || status=1; \
+	done; exit $$status
