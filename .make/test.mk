@@ -39,7 +39,7 @@ step/arm64:
 
 # A test that runs make runs one of its own, not a part of this one.
 job     = env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS tests/run test $(LOGS) $(@:job/%=%)
-bats_on = BUILD="$(abspath $(1))" $(job) bats --tap $(@:job/%=tests/%.bats)
+bats_on = BUILD="$(abspath $(1))" $(job) bats --tap --print-output-on-failure $(@:job/%=tests/%.bats)
 
 job/unit/%: step/unit
 	CK_TAP_LOG_FILE_NAME=- $(job) $(SANITIZED)/tests/$*
