@@ -3,7 +3,7 @@
  *
  *     for (ok = chain_first(job, unit, &link, error); ok && link.state == LINK_CUT; ok = chain_next(job, &link, error))
  *
- * These calls only peek at results; result_read is the test of their checksums. */
+ * Unless they say otherwise these calls only peek at results, which is quick but tests no checksum. */
 #ifndef KINDRED_JOB_CHAIN_H
 #define KINDRED_JOB_CHAIN_H
 
@@ -32,6 +32,13 @@ bool chain_next(const Job *job, Link *link, Error *error);
 
 /* The first link that is not LINK_CUT: either LINK_DONE, or the work that is left. */
 bool chain_last(const Job *job, const JobUnit *unit, Link *link, Error *error);
+
+/* The same, but it reads each result whole and tests its checksum. */
+bool chain_last_checked(const Job *job, const JobUnit *unit, Link *link, Error *error);
+
+/* Reads the result of a link that is LINK_CUT or LINK_DONE, and makes the link LINK_DAMAGED if its checksum fails. It
+ * leaves any other link alone. */
+bool chain_read_result(const Job *job, Link *link, Result *result, Error *error);
 
 /* The link's unit, whether or not its file has been written. */
 bool chain_unit(const Job *job, const Link *link, Unit *unit, Error *error);

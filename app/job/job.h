@@ -5,6 +5,7 @@
 #ifndef KINDRED_JOB_JOB_H
 #define KINDRED_JOB_JOB_H
 
+#include "app/scoring/floors.h"
 #include "app/sequence/mask.h"
 #include "app/unit/unit.h"
 #include "kernels/base/files.h"
@@ -14,8 +15,7 @@
 typedef struct {
     char matrix[16]; /* in upper case */
     int32_t gap_open, gap_extend;
-    double evalue;     /* the cut-off, unless there is a min_score */
-    int32_t min_score; /* a raw score, or 0 for none */
+    Cutoff cutoff;
     Masking masking;
     uint64_t floor_residues; /* every unit's floors cover the cut-off for any database of at least this size */
 } JobOptions;
@@ -25,7 +25,7 @@ typedef struct {
     const char *path; /* as the user gave it */
     Range sequences;
     uint64_t residues;
-    Hash content; /* of its sequences after masking, without their titles */
+    uint64_t content; /* a checksum of its titles, letters and masks */
 } JobFile;
 
 /* Where a block stands in the input. Two places may hold the same block. */
@@ -65,13 +65,27 @@ typedef struct {
     JobUnit *units; /* those of one pair of places are neighbours, by ascending `queries`, and cover the query block */
     uint32_t file_count, place_count;
     size_t unit_count;
-    Hash store; /* a hash of all letters and titles, which ties the store to the manifest */
-    Bytes paths;
+    uint64_t store; /* a checksum of the whole store, which ties it to the manifest */
+    Bytes manifest; /* the files' paths point into it */
 } Job;
 
 /* Reads and checks the manifest, and nothing else. */
 bool job_open(Job *job, const char *folder, Error *error);
 void job_close(Job *job);
+
+static inline uint32_t range_size(Range range) {
+    return range.end - range.first;
+}
+
+/* The work of a job, without the units that are repeats. */
+typedef struct {
+    uint64_t units;
+    double cells; /* a large job has more than 64 bits can count */
+} JobWork;
+
+JobWork job_work(const Job *job);
+
+bool job_scheme(const Job *job, Scheme *scheme, Error *error);
 
 static inline bool job_unit_is_triangle(const Job *job, const JobUnit *unit) {
     return job->all_vs_all && unit->query_place == unit->target_place;

@@ -1,0 +1,90 @@
+#include "app/job/job.h"
+
+#include "app/job/manifest.h"
+
+#include <stdlib.h>
+
+#define MANIFEST_LIMIT 1000000000U
+
+static bool read_manifest(Job *job, const char *folder, Error *error) {
+    Path path;
+    if (!path_format(&job->folder, error, "%s", folder) || !path_format(&path, error, "%s/" MANIFEST_NAME, folder))
+        return false;
+    if (!file_exists(path.text))
+        return FAIL(error, ERROR_INPUT, "%s is not a job folder (%s); 'kindred plan' makes one", folder,
+                    file_exists(folder) ? "it has no " MANIFEST_NAME : "there is no such folder");
+    if (!file_read(path.text, MANIFEST_LIMIT, &job->manifest, error)) return false;
+    return manifest_parse(job, error) || FAIL_IN(error, "%s", path.text);
+}
+
+bool job_open(Job *job, const char *folder, Error *error) {
+    *job = (Job){0};
+    if (read_manifest(job, folder, error)) return true;
+    job_close(job);
+    return false;
+}
+
+void job_close(Job *job) {
+    free(job->files);
+    free(job->places);
+    free(job->units);
+    bytes_free(&job->manifest);
+    *job = (Job){0};
+}
+
+JobWork job_work(const Job *job) {
+    JobWork work = {0};
+    for (size_t i = 0; i < job->unit_count; i++) {
+        if (job->units[i].repeat) continue;
+        work.units++;
+        work.cells += (double)job->units[i].cells;
+    }
+    return work;
+}
+
+bool job_scheme(const Job *job, Scheme *scheme, Error *error) {
+    return scheme_find(job->options.matrix, job->options.gap_open, job->options.gap_extend, scheme, error);
+}
+
+/* Searches ranges that lie `stride` bytes apart. */
+static uint32_t find_range(const Range *ranges, size_t stride, uint32_t count, uint32_t value) {
+    uint32_t low = 0, high = count - 1;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        const Range *range = (const Range *)((const char *)ranges + middle * stride);
+        if (value < range->end)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+uint32_t job_file_of(const Job *job, uint32_t sequence) {
+    return find_range(&job->files->sequences, sizeof *job->files, job->file_count, sequence);
+}
+
+uint32_t job_place_of(const Job *job, uint32_t sequence) {
+    return find_range(&job->places->sequences, sizeof *job->places, job->place_count, sequence);
+}
+
+static const char *const SHELVES[] = {"blocks", "units", "results", "checkpoints"};
+
+bool job_shelf_path(const char *folder, JobShelf shelf, Path *path, Error *error) {
+    return path_format(path, error, "%s/%s", folder, SHELVES[shelf]);
+}
+
+bool job_path(const char *folder, JobShelf shelf, Hash name, Path *path, Error *error) {
+    return path_format(path, error, "%s/%s/%s", folder, SHELVES[shelf], hash_name(name).text);
+}
+
+bool job_read_block(const char *folder, Hash name, Block *block, Error *error) {
+    Path path;
+    return job_path(folder, JOB_BLOCKS, name, &path, error) && block_read(block, path.text, name, error);
+}
+
+bool job_read_unit(const char *folder, Hash name, Unit *unit, Error *error) {
+    Path path;
+    if (!job_path(folder, JOB_UNITS, name, &path, error) || !unit_read(unit, path.text, error)) return false;
+    return hash_equal(unit->name, name) || FAIL(error, ERROR_DAMAGED, "%s holds a different unit", path.text);
+}

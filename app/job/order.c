@@ -1,0 +1,68 @@
+#include "app/job/order.h"
+
+#include <stdlib.h>
+
+enum { DIGIT_BITS = 9, DIGITS = 1 << DIGIT_BITS };
+_Static_assert(MAX_SEQUENCE_LENGTH < DIGITS * DIGITS, "two passes must sort any length");
+
+/* One pass of a stable radix sort, the highest digit first. */
+static void sort_by_digit(const uint32_t *lengths, unsigned shift, const uint32_t *from, uint32_t *to, uint32_t count) {
+    uint32_t next[DIGITS] = {0};
+    for (uint32_t i = 0; i < count; i++) next[(lengths[i] >> shift) % DIGITS]++;
+    for (uint32_t digit = DIGITS, start = 0; digit-- > 0;) {
+        uint32_t size = next[digit];
+        next[digit] = start;
+        start += size;
+    }
+    for (uint32_t i = 0; i < count; i++) to[next[(lengths[from[i]] >> shift) % DIGITS]++] = from[i];
+}
+
+static bool arrange(const uint32_t *lengths, BlockOrder *order, Error *error) {
+    uint32_t *spare = order->starts;
+    for (uint32_t i = 0; i < order->count; i++) order->inputs[i] = i;
+    sort_by_digit(lengths, 0, order->inputs, spare, order->count);
+    sort_by_digit(lengths, DIGIT_BITS, spare, order->inputs, order->count);
+
+    Bytes stored = {0};
+    order->starts[0] = 0;
+    for (uint32_t i = 0; i < order->count; i++) {
+        order->starts[i + 1] = order->starts[i] + lengths[order->inputs[i]];
+        bytes_put_u32(&stored, order->inputs[i]);
+    }
+    bool ok = !stored.failed || FAIL_MEMORY(error);
+    if (ok) order->checksum = hash_of(stored.data, stored.size);
+    bytes_free(&stored);
+    return ok;
+}
+
+bool block_order_read(const Store *store, Range sequences, BlockOrder *order, Error *error) {
+    uint32_t count = range_size(sequences);
+    *order = (BlockOrder){
+        .count = count, .inputs = calloc(count, sizeof(uint32_t)), .starts = calloc(count + 1, sizeof(uint32_t))};
+    uint32_t *lengths = calloc(count, sizeof *lengths);
+    bool ok = ((lengths && order->inputs && order->starts) || FAIL_MEMORY(error)) &&
+              store_read_lengths(store, sequences, lengths, error) && arrange(lengths, order, error);
+    free(lengths);
+    if (!ok) block_order_free(order);
+    return ok;
+}
+
+void block_order_free(BlockOrder *order) {
+    free(order->inputs);
+    free(order->starts);
+    *order = (BlockOrder){0};
+}
+
+bool job_read_order(const Job *job, uint32_t place, uint32_t *order, Error *error) {
+    Range sequences = job->places[place].sequences;
+    Store *store = NULL;
+    BlockOrder found = {0};
+    bool ok = store_open(job, &store, error) && block_order_read(store, sequences, &found, error);
+    if (ok && !hash_equal(found.checksum, job->places[place].order))
+        ok = FAIL(error, ERROR_DAMAGED, "the index in %s is damaged; planning the job again repairs it",
+                  job->folder.text);
+    for (uint32_t i = 0; ok && i < found.count; i++) order[i] = sequences.first + found.inputs[i];
+    block_order_free(&found);
+    store_close(store);
+    return ok;
+}

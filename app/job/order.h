@@ -1,0 +1,20 @@
+/* Block order: the longest sequence first, and equal lengths in input order. It follows from the store's index, so no
+ * file holds it. */
+#ifndef KINDRED_JOB_ORDER_H
+#define KINDRED_JOB_ORDER_H
+
+#include "app/job/store.h"
+
+/* Starts as {0}. */
+typedef struct {
+    uint32_t count;
+    uint32_t *inputs; /* for each place in block order, which of the range's sequences stands there, from 0 */
+    uint32_t *starts; /* as in a SequenceSet */
+    Hash checksum;
+} BlockOrder;
+
+/* The sequences must fit in a block. */
+bool block_order_read(const Store *store, Range sequences, BlockOrder *order, Error *error);
+void block_order_free(BlockOrder *order);
+
+#endif

@@ -1,0 +1,176 @@
+#include "app/job/store.h"
+
+#include "app/job/store_format.h"
+#include "app/sequence/encode.h"
+#include "app/sequence/fasta.h"
+#include "kernels/base/array.h"
+#include "kernels/base/shared_file.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ENTRIES_AT_ONCE = 512, SCAN_BYTES = 1 << 18 };
+
+struct Store {
+    SharedFile records, index;
+    uint64_t records_size;
+    uint32_t count;
+    uint8_t codes[256]; /* by stored letter */
+};
+
+static bool open_part(const Job *job, const char *name, const Format *format, SharedFile *file, uint64_t *size,
+                      Error *error) {
+    Path path;
+    uint8_t head[FRAME_HEAD_SIZE], tail[STORE_TAIL_SIZE];
+    if (!path_format(&path, error, "%s/%s", job->folder.text, name) ||
+        !shared_file_open(file, path.text, false, error) || !file_size(path.text, size, error) ||
+        !shared_file_read(file, 0, head, sizeof head, error) ||
+        !shared_file_read(file, *size - sizeof tail, tail, sizeof tail, error))
+        return false;
+    if (!frame_check_head(format, head, error)) return FAIL_IN(error, "%s", path.text);
+    return cursor_u64(&(Cursor){tail, sizeof tail, false}) == job->store ||
+           FAIL(error, ERROR_DAMAGED, "%s is damaged, or belongs to another job", path.text);
+}
+
+bool store_open(const Job *job, Store **store, Error *error) {
+    Store *opened = *store = calloc(1, sizeof *opened);
+    if (!opened) return FAIL_MEMORY(error);
+    opened->count = job->targets.sequences.end;
+    for (size_t i = 0; i < COUNT_OF(opened->codes); i++)
+        if (!sequence_encode(&(char){(char)i}, 1, &opened->codes[i])) opened->codes[i] = RESIDUE_X;
+    uint64_t index_size;
+    if (open_part(job, STORE_RECORDS_NAME, &STORE_RECORDS_FORMAT, &opened->records, &opened->records_size, error) &&
+        open_part(job, STORE_INDEX_NAME, &STORE_INDEX_FORMAT, &opened->index, &index_size, error))
+        return true;
+    store_close(opened);
+    *store = NULL;
+    return false;
+}
+
+void store_close(Store *store) {
+    if (!store) return;
+    shared_file_close(&store->records);
+    shared_file_close(&store->index);
+    free(store);
+}
+
+static bool fail_damaged(const Store *store, uint32_t number, Error *error) {
+    return FAIL(error, ERROR_DAMAGED, "%s or its index is damaged at sequence %u; planning the job again repairs it",
+                store->records.path.text, number + 1);
+}
+
+/* Reads the entries of the first ENTRIES_AT_ONCE sequences, or of all if they are fewer. */
+static bool read_entries(const Store *store, Range sequences, StoreEntry *entries, uint32_t *count, Error *error) {
+    if (sequences.end > store->count) return FAIL(error, ERROR_DAMAGED, "the job has no sequence %u", sequences.end);
+    *count = MIN(range_size(sequences), ENTRIES_AT_ONCE);
+    uint8_t bytes[ENTRIES_AT_ONCE * STORE_ENTRY_SIZE];
+    Cursor cursor = {bytes, (size_t)*count * STORE_ENTRY_SIZE, false};
+    uint64_t offset = FRAME_HEAD_SIZE + (uint64_t)sequences.first * STORE_ENTRY_SIZE;
+    if (!shared_file_read(&store->index, offset, bytes, cursor.left, error)) return false;
+    for (uint32_t i = 0; i < *count; i++) {
+        StoreEntry *entry = &entries[i];
+        entry->offset = cursor_u64(&cursor);
+        entry->title_length = cursor_u32(&cursor);
+        entry->length = cursor_u32(&cursor);
+        entry->checksum = cursor_u64(&cursor);
+        bool sound = entry->title_length - 1 < FASTA_MAX_TITLE && entry->length - 1 < MAX_SEQUENCE_LENGTH &&
+                     entry->offset < store->records_size &&
+                     (!i || entry->offset == entry[-1].offset + store_record_size(&entry[-1]));
+        if (!sound) return fail_damaged(store, sequences.first + i, error);
+    }
+    return true;
+}
+
+/* A sequence's memory holds its title, a NUL, its letters, a NUL and its residues. */
+static size_t decoded_size(const StoreEntry *entry) {
+    return store_record_size(entry) + 2 + entry->length;
+}
+
+static bool make_room(StoredSequence *sequence, size_t size, Error *error) {
+    sequence->memory.size = 0;
+    return bytes_extend(&sequence->memory, size) || FAIL_MEMORY(error);
+}
+
+static void decode(const Store *store, const StoreEntry *entry, const uint8_t *record, StoredSequence *sequence) {
+    uint32_t length = entry->length;
+    char *title = (char *)sequence->memory.data, *letters = title + entry->title_length + 1;
+    uint8_t *residues = (uint8_t *)letters + length + 1;
+    memcpy(title, record, entry->title_length);
+    title[entry->title_length] = letters[length] = '\0';
+    const uint8_t *stored = record + entry->title_length;
+    for (uint32_t i = 0; i < length; i++) {
+        uint8_t letter = stored[i];
+        letters[i] = (char)(letter & ~STORE_MASKED);
+        residues[i] = store->codes[letter];
+    }
+    sequence->title = title;
+    sequence->title_length = entry->title_length;
+    sequence->id_length = fasta_id_length(title, entry->title_length);
+    sequence->letters = letters;
+    sequence->residues = residues;
+    sequence->length = length;
+}
+
+bool store_read(const Store *store, uint32_t number, StoredSequence *sequence, Error *error) {
+    StoreEntry entry;
+    uint32_t count;
+    if (!read_entries(store, (Range){number, number + 1}, &entry, &count, error) ||
+        !make_room(sequence, decoded_size(&entry) + store_record_size(&entry), error))
+        return false;
+    uint8_t *record = sequence->memory.data + decoded_size(&entry);
+    if (!shared_file_read(&store->records, entry.offset, record, store_record_size(&entry), error)) return false;
+    if (store_checksum(record, &entry) != entry.checksum) return fail_damaged(store, number, error);
+    decode(store, &entry, record, sequence);
+    return true;
+}
+
+void stored_sequence_free(StoredSequence *sequence) {
+    bytes_free(&sequence->memory);
+    *sequence = (StoredSequence){0};
+}
+
+typedef struct {
+    StoreVisit visit;
+    void *context;
+    Bytes records;
+    StoredSequence sequence;
+} Scan;
+
+/* Visits the first of the sequences, as many as one read brings, and takes them off the range. */
+static bool scan_some(const Store *store, Range *sequences, Scan *scan, Error *error) {
+    StoreEntry entries[ENTRIES_AT_ONCE];
+    uint32_t known, count = 0;
+    if (!read_entries(store, *sequences, entries, &known, error)) return false;
+    size_t size = 0;
+    while (count < known && size < SCAN_BYTES) size += store_record_size(&entries[count++]);
+    scan->records.size = 0;
+    uint8_t *record = bytes_extend(&scan->records, size);
+    if (!record) return FAIL_MEMORY(error);
+    if (count && !shared_file_read(&store->records, entries[0].offset, record, size, error)) return false;
+
+    for (const StoreEntry *entry = entries; entry < entries + count; record += store_record_size(entry++)) {
+        if (store_checksum(record, entry) != entry->checksum) return fail_damaged(store, sequences->first, error);
+        if (!make_room(&scan->sequence, decoded_size(entry), error)) return false;
+        decode(store, entry, record, &scan->sequence);
+        if (!scan->visit(scan->context, sequences->first++, &scan->sequence, error)) return false;
+    }
+    return true;
+}
+
+bool store_scan(const Store *store, Range sequences, StoreVisit visit, void *context, Error *error) {
+    Scan scan = {.visit = visit, .context = context};
+    bool ok = true;
+    while (ok && sequences.first < sequences.end) ok = scan_some(store, &sequences, &scan, error);
+    bytes_free(&scan.records);
+    stored_sequence_free(&scan.sequence);
+    return ok;
+}
+
+bool store_read_lengths(const Store *store, Range sequences, uint32_t *lengths, Error *error) {
+    StoreEntry entries[ENTRIES_AT_ONCE];
+    for (uint32_t count; sequences.first < sequences.end; sequences.first += count) {
+        if (!read_entries(store, sequences, entries, &count, error)) return false;
+        for (uint32_t i = 0; i < count; i++) *lengths++ = entries[i].length;
+    }
+    return true;
+}
