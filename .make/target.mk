@@ -18,6 +18,8 @@ endif
 ifdef WINDOWS
 # mingw's own printf rounds and writes exponents as C says; that of msvcrt.dll does not.
 INCLUDES += -D__USE_MINGW_ANSI_STDIO=1
+# mingw's isfinite and isnan trip this warning wherever they are used.
+C_RULES += -Wno-float-conversion
 override LDFLAGS += -static
 # Running jobs under BOINC, as opposed to being run by it, is for Linux.
 NOT_ON_TARGET := boinc_glue/client/% boinc_glue/server/% app/server/%

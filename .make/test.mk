@@ -3,8 +3,6 @@
 BATS_FILES := $(wildcard $(patsubst %,tests/%/*.bats,boinc server cli gpu platform))
 ALL_JOBS    = $(BATS_FILES:tests/%.bats=%) $(UNIT_TESTS:$(BUILD)/tests/%=unit/%) fuzz $(LINTS:%=lint/%)
 JOBS        = $(if $(ONLY),$(filter $(ONLY) $(ONLY:%=%/%),$(ALL_JOBS)),$(ALL_JOBS))
-PACKAGES    = build $(if $(filter-out lint/% gpu/%,$(JOBS)),test) $(if $(filter gpu/%,$(JOBS)),gpu) \
-              $(if $(filter platform/%,$(JOBS)),windows arm64 emulate) $(sort $(filter lint fuzz,$(subst /, ,$(JOBS))))
 
 LOGS      := $(BUILD)/test-logs
 SANITIZED := $(BUILD)/sanitize
@@ -13,9 +11,9 @@ sanitized := BUILD=$(SANITIZED) SANITIZE=1 CFLAGS='-O2 -g1'
 .PHONY: test test-gpu test-programs bench bench-programs
 test: ## install what is missing, then lint and test; ONLY=unit or ONLY=cli/search runs a part
 	@$(if $(JOBS),,$(error no test is called $(ONLY); there are $(ALL_JOBS)))
-	@.make/need $(PACKAGES)
+	@.make/need build $(if $(filter lint/%,$(JOBS)),lint)
 	@rm -rf $(LOGS) && mkdir -p $(LOGS)
-	@$(MAKE) -s -k $(PARALLEL) $(JOBS:%=job/%) 2>$(LOGS)/make.txt || cat $(LOGS)/make.txt >&2
+	@$(MAKE) -s -k $(PARALLEL) $(JOBS:%=job/%) 2>$(LOGS)/make.txt || grep -v '^make' $(LOGS)/make.txt >&2 || true
 	@tests/run total $(LOGS) $(JOBS)
 
 test-gpu: ## the tests that need a real NVIDIA card
@@ -23,19 +21,23 @@ test-gpu: ## the tests that need a real NVIDIA card
 
 test-programs: all $(TEST_PROGRAMS)
 
-# The builds that jobs wait for.
-step = tests/run step $(LOGS) $(@:step/%=build/%) $(MAKE)
-.PHONY: step/plain step/sanitized step/unit step/windows step/arm64
+# What jobs wait for. The larger packages are installed while the other core builds.
+step = tests/run step $(LOGS) $@
+.PHONY: $(addprefix step/,packages emulators plain sanitized unit programs windows arm64)
+step/packages:
+	$(step) .make/need $(if $(filter-out gpu/%,$(JOBS)),test,gpu) $(filter fuzz,$(JOBS))
+step/emulators: step/packages
+	$(step) .make/need windows arm64 emulate
 step/plain:
-	+$(step) test-programs
+	+$(step) $(MAKE) all
+step/programs: step/packages step/plain
+	+$(step) $(MAKE) test-programs
 step/sanitized:
-	+$(step) $(sanitized) all
-step/unit: step/sanitized
-	+$(step) $(sanitized) $(patsubst unit/%,$(SANITIZED)/tests/%,$(filter unit/%,$(JOBS)))
-step/windows:
-	+$(step) CFLAGS=-O2 WERROR=1 windows
-step/arm64:
-	+$(step) CFLAGS=-O2 WERROR=1 arm64
+	+$(step) $(MAKE) $(sanitized) all
+step/unit: step/packages step/sanitized
+	+$(step) $(MAKE) $(sanitized) $(patsubst unit/%,$(SANITIZED)/tests/%,$(filter unit/%,$(JOBS)))
+step/windows step/arm64: step/emulators
+	+$(step) $(MAKE) CFLAGS=-O2 WERROR=1 $(@F)
 
 # A test that runs make runs one of its own, not a part of this one.
 job     = env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS tests/run test $(LOGS) $(@:job/%=%)
@@ -43,13 +45,13 @@ bats_on = BUILD="$(abspath $(1))" $(job) bats --tap --print-output-on-failure $(
 
 job/unit/%: step/unit
 	CK_TAP_LOG_FILE_NAME=- $(job) $(SANITIZED)/tests/$*
-job/cli/%: step/sanitized
+job/cli/%: step/packages step/sanitized
 	$(call bats_on,$(SANITIZED))
-job/%: step/plain
+job/%: step/programs
 	$(call bats_on,$(BUILD))
 job/platform/windows: step/windows
-job/platform/linux: step/arm64
-job/fuzz: FORCE
+job/platform/arm64: step/arm64
+job/fuzz: step/packages
 	+tests/run test $(LOGS) fuzz $(MAKE) fuzz-short
 job/lint/%: FORCE
 	+tests/run test $(LOGS) lint/$* $(MAKE) lint-$*
