@@ -25,7 +25,8 @@ typedef struct {
 } Task;
 
 /* Goes on from the checkpoint if it is this unit's, writes the result, then removes the checkpoint. When the engine's
- * gate stops it, it saves all finished records and fails with ERROR_STOPPED. */
+ * gate stops it, it saves all finished records and fails with ERROR_STOPPED. Any other failure keeps the checkpoint
+ * too, but for ERROR_MISCALCULATION. While the result is written, the disk holds its records twice. */
 bool task_run(Engine *engine, const Task *task, ResultInfo *info, Error *error);
 
 #endif

@@ -1,0 +1,105 @@
+#include "app/engine/devices.h"
+
+#include "cpu_fallback/cpu.h"
+#include "kernels/base/parallel.h"
+#include "kernels/cuda/cuda.h"
+#include "kernels/opencl/opencl.h"
+
+#include <string.h>
+
+const Backend *const BACKENDS[] = {&cuda_backend, &opencl_backend, &cpu_backend, NULL};
+
+typedef struct {
+    DeviceChoice at[ENGINE_MAX_DEVICES];
+    size_t count;
+} Choices;
+
+/* Sets NULL for "auto". */
+static bool find_backend(const char *name, const Backend **backend, Error *error) {
+    *backend = NULL;
+    if (!name || strcmp(name, "auto") == 0) return true;
+    for (const Backend *const *known = BACKENDS; *known; known++)
+        if (strcmp(name, (*known)->name) == 0) *backend = *known;
+    return *backend || FAIL(error, ERROR_USAGE, "unknown back end '%s': choose auto, cuda, opencl or cpu", name);
+}
+
+static DeviceChoice cpu_choice(const DeviceRequest *request) {
+    unsigned threads = request->threads ? request->threads : parallel_cores();
+    return (DeviceChoice){&cpu_backend, {.variant = request->simd, .threads = threads}};
+}
+
+static DeviceChoice gpu_choice(const Backend *backend, uint32_t index) {
+    return (DeviceChoice){backend, {.index = index, .variant = engine_gpu_variant()}};
+}
+
+bool devices_check(const DeviceRequest *request, Error *error) {
+    const Backend *backend;
+    if (!find_backend(request->backend, &backend, error)) return false;
+    if (request->number_count > ENGINE_MAX_DEVICES)
+        return FAIL(error, ERROR_USAGE, "at most %d devices can work together", ENGINE_MAX_DEVICES);
+    if (backend == &cpu_backend && request->number_count)
+        return FAIL(error, ERROR_USAGE, "a device number chooses a GPU, so it does not go with the back end cpu");
+    DeviceChoice cpu = cpu_choice(request);
+    DeviceInfo info;
+    return cpu_backend.describe(&cpu.options, &info, error);
+}
+
+/* All usable GPUs. Without one, a back end that the user named may take its first usable device of another kind. */
+static bool choose_usable(const Backend *backend, bool named, Choices *choices, Error *error) {
+    uint32_t count;
+    if (!backend->count(&count, error)) return false;
+    Error reason = {0};
+    for (uint32_t index = 0; index < count && choices->count < ENGINE_MAX_DEVICES; index++) {
+        DeviceChoice choice = gpu_choice(backend, index);
+        DeviceInfo info = {0};
+        if (!backend->describe(&choice.options, &info, error)) {
+            if (!reason.kind) reason = *error;
+        } else if (info.is_gpu || (named && !choices->count)) {
+            choices->at[choices->count++] = choice;
+        }
+    }
+    if (choices->count) return true;
+    if (!reason.kind) error_set(&reason, ERROR_NO_DEVICE, "none of its devices is a GPU");
+    *error = reason;
+    return false;
+}
+
+static bool open_gpus(const Backend *backend, bool named, const DeviceRequest *request, Gate gate, Engine **engine,
+                      Error *error) {
+    Choices choices = {.count = request->number_count};
+    for (size_t i = 0; i < choices.count; i++) choices.at[i] = gpu_choice(backend, request->numbers[i]);
+    return (choices.count || choose_usable(backend, named, &choices, error)) &&
+           engine_open(choices.at, choices.count, gate, engine, error);
+}
+
+/* Another back end is no answer to these. */
+static bool is_final(const Error *error) {
+    return error->kind == ERROR_STOPPED || error->kind == ERROR_USAGE;
+}
+
+static bool open_any_gpu(const DeviceRequest *request, Gate gate, Engine **engine, Error *error) {
+    if (open_gpus(&cuda_backend, false, request, gate, engine, error)) return true;
+    /* Device numbers are CUDA's wherever CUDA has devices. */
+    uint32_t count;
+    Error cuda = *error, opencl;
+    if (is_final(&cuda) || (request->number_count && cuda_backend.count(&count, &opencl))) return false;
+    if (open_gpus(&opencl_backend, false, request, gate, engine, error)) return true;
+    opencl = *error;
+    return !is_final(&opencl) &&
+           FAIL(error, cuda.kind, "no GPU can be used (CUDA: %.480s; OpenCL: %.480s)", cuda.message, opencl.message);
+}
+
+bool devices_open(const DeviceRequest *request, Gate gate, Engine **engine, Error *passed_over, Error *error) {
+    *engine = NULL;
+    *passed_over = (Error){0};
+    const Backend *backend;
+    if (!devices_check(request, error) || !find_backend(request->backend, &backend, error)) return false;
+    if (backend && backend != &cpu_backend) return open_gpus(backend, true, request, gate, engine, error);
+    if (!backend) {
+        if (open_any_gpu(request, gate, engine, error)) return true;
+        if (is_final(error) || request->number_count) return false;
+        *passed_over = *error;
+    }
+    DeviceChoice cpu = cpu_choice(request);
+    return engine_open(&cpu, 1, gate, engine, error);
+}
