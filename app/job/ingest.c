@@ -1,0 +1,203 @@
+/* Three batches go round. While the caller's thread reads one, the others mask the second and write the third. */
+#include "app/job/ingest.h"
+
+#include "app/job/id_set.h"
+#include "app/job/manifest.h"
+#include "app/job/store_writer.h"
+#include "kernels/base/array.h"
+#include "kernels/base/background.h"
+#include "kernels/base/parallel.h"
+#include "kernels/base/quantity.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SEQUENCES_A_TURN = 32, RECORDS_A_GATE = 1 << 12 };
+
+/* Something to warn of once, however often it happens. */
+typedef struct {
+    uint64_t count;
+    char first[1024]; /* the first case, in words */
+} Warning;
+
+typedef struct {
+    Job *job;
+    const Observer *observer;
+    FastaOptions options;
+    unsigned threads;
+    Batch batches[3], *reading, *masking, *writing;
+    /* Reading: */
+    Fasta *fasta;
+    uint32_t file, sequences;
+    Stage stage;
+    uint64_t bytes_of_earlier_files;
+    Warning empty;
+    /* Masking: */
+    BatchMasker *maskers;
+    /* Writing: */
+    StoreWriter store;
+    IdSet ids; /* of one side: a query and a target may well share an id */
+    bool ids_are_targets, ids_sampled;
+    Warning duplicates;
+} Ingest;
+
+static void warning_add(Warning *warning, const char *title, uint32_t title_length, const char *path, uint64_t line) {
+    if (warning->count++) return;
+    char where[32] = "";
+    if (line) snprintf(where, sizeof where, ", line %llu", (unsigned long long)line);
+    snprintf(warning->first, sizeof warning->first, "'%.*s' in %.800s%s",
+             (int)fasta_id_length(title, MIN(title_length, 80)), title, fasta_shown_path(path), where);
+}
+
+static bool take_record(Ingest *ingest, const FastaRecord *record, Error *error) {
+    JobFile *file = &ingest->job->files[ingest->file];
+    if (!record->length) {
+        warning_add(&ingest->empty, record->title, record->title_length, file->path, record->line);
+        return ingest->empty.count % RECORDS_A_GATE || gate_pass(&ingest->observer->gate, error);
+    }
+    if (ingest->sequences == JOB_MAX_SEQUENCES)
+        return FAIL(error, ERROR_INPUT, "%s: line %llu: more than the limit of %s proteins in one job",
+                    fasta_shown_path(file->path), (unsigned long long)record->line,
+                    quantity_count(JOB_MAX_SEQUENCES).text);
+    file->sequences.end = ++ingest->sequences;
+    file->residues += record->length;
+    return batch_add(ingest->reading, record, error);
+}
+
+/* Fills the batch from the current file, and moves on to the next one at its end. */
+static bool read_batch(Ingest *ingest, Error *error) {
+    batch_clear(ingest->reading);
+    if (ingest->file == ingest->job->file_count) return true;
+    JobFile *file = &ingest->job->files[ingest->file];
+    if (!ingest->fasta) {
+        file->sequences.first = ingest->sequences;
+        if (!fasta_open(file->path, ingest->options, &ingest->fasta, error)) return false;
+    }
+    ingest->reading->file = ingest->file;
+    bool found = true;
+    while (found && !batch_is_full(ingest->reading)) {
+        FastaRecord record;
+        if (!fasta_read(ingest->fasta, &record, &found, error)) return false;
+        if (found && !take_record(ingest, &record, error)) return false;
+    }
+    uint64_t bytes = ingest->bytes_of_earlier_files + fasta_position(ingest->fasta);
+    ingest->stage.done = ingest->stage.total > 0 ? (double)bytes : ingest->sequences;
+    observer_progress(ingest->observer, ingest->stage);
+    if (found) return true;
+    fasta_close(ingest->fasta);
+    ingest->fasta = NULL;
+    ingest->bytes_of_earlier_files = bytes;
+    ingest->file++;
+    return true;
+}
+
+static bool write_batch(Ingest *ingest, Error *error) {
+    const Batch *batch = ingest->writing;
+    if (!batch->count) return true;
+    JobFile *file = &ingest->job->files[batch->file];
+    if (batch->file >= ingest->job->queries.files.end && !ingest->ids_are_targets) {
+        id_set_free(&ingest->ids);
+        ingest->ids_are_targets = true;
+    }
+    uint64_t content = file->content;
+    for (const StoreEntry *entry = batch->entries; entry < batch->entries + batch->count; entry++) {
+        const char *title = (const char *)batch->records.data + entry->offset;
+        bool seen;
+        if (!id_set_add(&ingest->ids, title, fasta_id_length(title, entry->title_length), &seen, error)) return false;
+        if (seen) warning_add(&ingest->duplicates, title, entry->title_length, file->path, 0);
+        content = store_fold(content, entry->checksum);
+    }
+    file->content = content;
+    ingest->ids_sampled |= ingest->ids.halvings > 0;
+    return store_writer_add(&ingest->store, &batch->records, batch->entries, batch->count, error);
+}
+
+static bool take_turn(void *context, size_t turn, unsigned thread, Error *error) {
+    Ingest *ingest = context;
+    if (turn == 0) return write_batch(ingest, error);
+    size_t first = (turn - 1) * SEQUENCES_A_TURN, end = MIN(first + SEQUENCES_A_TURN, ingest->masking->count);
+    return batch_mask(ingest->masking, first, end, ingest->job->options.masking, &ingest->maskers[thread], error);
+}
+
+static bool mask_and_write(void *context, Error *error) {
+    Ingest *ingest = context;
+    size_t turns = 1 + DIVIDE_UP(ingest->masking->count, SEQUENCES_A_TURN);
+    return parallel_for(ingest->threads, turns, take_turn, ingest, error);
+}
+
+static bool go_round(Ingest *ingest, Error *error) {
+    Background others = {0};
+    background_start(&others, mask_and_write, ingest);
+    bool read = read_batch(ingest, error);
+    if (!read) background_abandon(&others);
+    /* The gate comes first, because a signal also makes a read fail. */
+    bool ok = background_wait(&others, error);
+    ok = gate_pass(&ingest->observer->gate, error) && ok && read;
+    Batch *written = ingest->writing;
+    ingest->writing = ingest->masking;
+    ingest->masking = ingest->reading;
+    ingest->reading = written;
+    return ok;
+}
+
+/* Finds a misspelt name now, not after hours on the files before it. A pipe has no size, and then neither has the
+ * whole. */
+static bool survey_files(const Job *job, Stage *stage, Error *error) {
+    uint64_t total = 0;
+    unsigned standard_inputs = 0;
+    bool all_sized = true;
+    for (const JobFile *file = job->files; file < job->files + job->file_count; file++) {
+        uint64_t size = 0;
+        if (!strcmp(file->path, "-") && standard_inputs++)
+            return FAIL(error, ERROR_USAGE, "standard input (-) can be read only once");
+        if (strcmp(file->path, "-") != 0 && !file_size(file->path, &size, error)) return false;
+        total += size;
+        all_sized &= size > 0;
+    }
+    *stage = (Stage){.name = "reading", .unit = all_sized ? "B" : "proteins", .total = all_sized ? (double)total : 0};
+    return true;
+}
+
+static void give_warnings(const Ingest *ingest) {
+    if (ingest->empty.count)
+        observer_note(ingest->observer, "warning: skipped %s; the first is %s",
+                      quantity_of(ingest->empty.count, "empty record").text, ingest->empty.first);
+    if (ingest->duplicates.count)
+        observer_note(ingest->observer, "warning: %s%s, which the output cannot tell apart; the first is %s",
+                      ingest->ids_sampled ? "at least " : "",
+                      quantity_of(ingest->duplicates.count, "duplicate id").text, ingest->duplicates.first);
+}
+
+static bool ingest_all(Ingest *ingest, MaskTally *masked, Error *error) {
+    Job *job = ingest->job;
+    if (!survey_files(job, &ingest->stage, error) || !store_writer_open(&ingest->store, job->folder.text, error))
+        return false;
+    while (ingest->file < job->file_count || ingest->masking->count || ingest->writing->count)
+        if (!go_round(ingest, error)) return false;
+    if (!store_writer_finish(&ingest->store, error)) return false;
+    job->store = ingest->store.checksum;
+    manifest_total_side(job, &job->queries);
+    manifest_total_side(job, &job->targets);
+    *masked = (MaskTally){0};
+    for (unsigned i = 0; i < ingest->threads; i++) mask_tally_add(masked, ingest->maskers[i].tally);
+    give_warnings(ingest);
+    return true;
+}
+
+bool ingest_files(Job *job, FastaOptions fasta, unsigned threads, const Observer *observer, MaskTally *masked,
+                  Error *error) {
+    Ingest work = {.job = job, .observer = observer, .options = fasta, .threads = threads, .ids = {ID_SET_MOST_SLOTS}};
+    work.reading = &work.batches[0];
+    work.masking = &work.batches[1];
+    work.writing = &work.batches[2];
+    work.maskers = calloc(threads, sizeof *work.maskers);
+    if (!work.maskers) return FAIL_MEMORY(error);
+    bool ok = ingest_all(&work, masked, error);
+    for (size_t i = 0; i < COUNT_OF(work.batches); i++) batch_free(&work.batches[i]);
+    for (unsigned i = 0; i < threads; i++) batch_masker_free(&work.maskers[i]);
+    free(work.maskers);
+    fasta_close(work.fasta);
+    store_writer_close(&work.store);
+    id_set_free(&work.ids);
+    return ok;
+}

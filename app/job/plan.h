@@ -1,0 +1,45 @@
+/* From FASTA files to a job folder. The same request gives the same files on every machine, for any number of threads.
+ */
+#ifndef KINDRED_JOB_PLAN_H
+#define KINDRED_JOB_PLAN_H
+
+#include "app/job/batch.h"
+#include "app/job/job.h"
+#include "app/job/observer.h"
+
+#define PLAN_BLOCK_SIZE 20000000U
+#define PLAN_UNIT_CELLS 400000000000000U
+
+typedef struct {
+    const char *folder;
+    const char *const *queries, *const *targets; /* paths, which must outlive the job */
+    size_t query_count, target_count;            /* no targets means all-vs-all */
+    FastaOptions fasta;
+    Masking masking;
+    Scheme scheme;
+    Cutoff cutoff;
+
+    /* Each of these may be 0 for its default. */
+    uint64_t block_size;
+    uint64_t unit_cells;
+    uint64_t result_limit;
+    uint64_t min_database; /* floors assume this many residues, if the smallest target file has more */
+    unsigned threads;
+    const char *reuse; /* an old job's folder */
+
+    /* The job will be run and exported at once, and then removed: nothing waits for the disk, and hits are not sampled.
+     */
+    bool fleeting;
+    bool whole_database; /* E-values will only be wanted for all the target files together */
+} PlanRequest;
+
+typedef struct {
+    MaskTally masked;
+    JobWork kept;        /* the units that came finished from the old job */
+    double result_bytes; /* expected of the whole job */
+} PlanReport;
+
+/* Leaves `job` open on success. Memory stays under 2 GB whatever the input, and a failure leaves no trace. */
+bool plan_job(const PlanRequest *request, const Observer *observer, Job *job, PlanReport *report, Error *error);
+
+#endif
