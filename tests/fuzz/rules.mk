@@ -1,0 +1,25 @@
+# libFuzzer targets for the readers. Each links only the code that it reads with, built by clang in a folder of its own.
+FUZZ_CC      ?= clang
+FUZZ_SECONDS ?= 60
+FUZZ_TARGETS := block unit result checkpoint fasta
+FUZZ_BUILD   := $(BUILD)/fuzz
+FUZZ_SOURCES := tests/fuzz/fuzz.c kernels/hits.c kernels/search.c $(wildcard app/unit/*.c) \
+                $(addprefix app/sequence/,fasta.c census.c encode.c text_input.c) $(wildcard kernels/base/*.c)
+
+.PHONY: fuzz fuzz-short fuzz-programs
+fuzz: fuzz-programs ## fuzz each reader for FUZZ_SECONDS (60), keeping what it finds in build/fuzz/corpus
+	@tests/fuzz/run $(FUZZ_BUILD) $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+fuzz-short: fuzz-programs
+	@tests/fuzz/run $(FUZZ_BUILD) short $(FUZZ_TARGETS)
+
+fuzz-programs:
+	@$(MAKE) -s BUILD=$(FUZZ_BUILD) CC='$(FUZZ_CC)' NVCC= SANITIZE=1 CFLAGS='-O1 -g -fsanitize=fuzzer-no-link' \
+	    $(FUZZ_TARGETS:%=$(FUZZ_BUILD)/fuzz_%)
+
+$(BUILD)/lib/libreaders.a: $(call objects,$(FUZZ_SOURCES))
+	@mkdir -p $(@D)
+	rm -f $@ && $(AR) rcs $@ $^
+
+$(FUZZ_TARGETS:%=$(BUILD)/fuzz_%): $(BUILD)/fuzz_%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/lib/libreaders.a
+	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) $^ $(LIBS) -o $@
