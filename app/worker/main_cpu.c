@@ -1,0 +1,14 @@
+#include "app/worker/worker.h"
+#include "cpu_fallback/cpu.h"
+
+static const Worker WORKER = {
+    .name = "kindred_cpu",
+    .backend = &cpu_backend,
+    .processor = PROCESSOR_CPU,
+    .options = "  --nthreads N    use N threads (default 1)\n"
+               "  --variant NAME  none, sse2, avx2, avx512 or neon (default: the best)\n",
+};
+
+int main(int argc, char **argv) {
+    return worker_main(&WORKER, argc, argv);
+}

@@ -1,0 +1,15 @@
+#include "app/worker/worker.h"
+#include "kernels/opencl/opencl.h"
+
+static const Worker WORKER = {
+    .name = "kindred_opencl",
+    .backend = &opencl_backend,
+    .processor = PROCESSOR_OPENCL,
+    .options = "  --device M      without a client, use OpenCL device M, as 'kindred devices'\n"
+               "                  numbers them; repeat it for several (default 0)\n"
+               "  --variant NAME  packed or wide (default: the best)\n",
+};
+
+int main(int argc, char **argv) {
+    return worker_main(&WORKER, argc, argv);
+}

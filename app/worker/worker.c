@@ -1,0 +1,127 @@
+#include "app/worker/worker.h"
+
+#include "app/engine/task.h"
+#include "app/worker/faults.h"
+#include "app/worker/report.h"
+#include "app/worker/slot.h"
+
+_Static_assert((int)ARGUMENTS_MAX_DEVICES <= (int)ENGINE_MAX_DEVICES, "the engine must take every --device");
+
+typedef struct {
+    const Worker *worker;
+    Session session;
+    Arguments arguments;
+    Assignment assignment;
+    Phase phase;
+    bool has_progress;
+    uint64_t cells_at_start, cells_done;
+} Work;
+
+static void on_progress(void *context, uint64_t done, uint64_t total) {
+    Work *work = context;
+    double fraction = (double)done / (double)total;
+    if (!work->has_progress) {
+        work->cells_at_start = done;
+        if (done) report_line("Resuming at %.1f%%.", 100 * fraction);
+    }
+    work->has_progress = true;
+    work->cells_done = done;
+    session_progress(&work->session, fraction);
+}
+
+static bool is_checkpoint_due(void *context) {
+    return session_checkpoint_due(&((Work *)context)->session);
+}
+
+static void on_checkpoint_done(void *context, bool saved) {
+    session_checkpoint_done(&((Work *)context)->session, saved);
+}
+
+static bool open_engine(Work *work, Engine **engine, Error *error) {
+    const Assignment *assignment = &work->assignment;
+    const char *variant = work->arguments.variant;
+    if (!variant && work->worker->processor != PROCESSOR_CPU) variant = engine_gpu_variant();
+    DeviceChoice choices[ARGUMENTS_MAX_DEVICES];
+    for (size_t i = 0; i < assignment->count; i++)
+        choices[i] = (DeviceChoice){work->worker->backend,
+                                    {.index = assignment->indices[i],
+                                     .vendor = assignment->vendor,
+                                     .variant = variant,
+                                     .threads = assignment->threads}};
+    return engine_open(choices, assignment->count, (Gate){session_proceed, &work->session}, engine, error);
+}
+
+static bool compute(Work *work, const Slot *slot, Error *error) {
+    work->phase = PHASE_COMPUTING;
+    Engine *engine;
+    if (!open_engine(work, &engine, error)) return false;
+    report_devices(engine, &work->assignment);
+
+    Task task = {.unit = &slot->unit,
+                 .query = &slot->query,
+                 .target = &slot->target,
+                 .result_path = slot->result_path.text,
+                 .checkpoint_path = WORKER_CHECKPOINT_FILE,
+                 .hooks = {on_progress, is_checkpoint_due, on_checkpoint_done, work}};
+    ResultInfo info;
+    double start = session_clock(&work->session);
+    bool ok = task_run(engine, &task, &info, error);
+    double seconds = session_clock(&work->session) - start;
+    report_work(engine, &work->assignment, work->cells_done - work->cells_at_start, seconds);
+    engine_close(engine);
+    if (ok) report_result(&info);
+    return ok;
+}
+
+static bool answer_unit(Work *work, Error *error) {
+    work->phase = PHASE_READING;
+    Slot slot = {0};
+    bool ok = slot_open(&slot, &work->session, error);
+    if (ok && work->session.client && slot_has_result(&slot))
+        report_line("The result was already complete.");
+    else
+        ok = ok && compute(work, &slot, error);
+    slot_close(&slot);
+    return ok;
+}
+
+static bool assign_devices(Work *work, Error *error) {
+    const InitData *client = work->session.client;
+    const char *unknown = work->arguments.unknown;
+    if (unknown && !client) return FAIL(error, ERROR_USAGE, "unknown argument '%.100s'", unknown);
+    if (unknown) report_line("Ignoring the unknown argument '%.100s'.", unknown);
+    if (client) work->phase = PHASE_ASSIGNING;
+    return assignment_find(work->worker->processor, &work->arguments, client, &work->assignment, error);
+}
+
+/* A wrong command line, too, must reach the server as a proper failure, so the session starts regardless. */
+static bool run(Work *work, const Error *usage, Error *error) {
+    work->phase = PHASE_JOINING;
+    bool started = session_start(&work->session, work->worker->processor != PROCESSOR_CPU, error);
+    report_line("%s %s", work->worker->name, KINDRED_VERSION);
+    if (!started) return false;
+    work->phase = PHASE_ARGUMENTS;
+    if (usage) *error = *usage;
+    return !usage && assign_devices(work, error) && answer_unit(work, error);
+}
+
+static _Noreturn void end_in_failure(Work *work, const Error *error) {
+    if (error->kind == ERROR_STOPPED) session_leave(&work->session);
+    Fault fault = fault_of(work->phase, error->kind);
+    report_line("Error: %s", error->message);
+    report_line("%s", fault.meaning);
+    if (fault.may_pass) session_postpone(&work->session, fault.meaning);
+    session_finish(&work->session, (int)fault.code);
+}
+
+int worker_main(const Worker *worker, int argc, char **argv) {
+    Work work = {.worker = worker};
+    Error usage, error;
+    bool parsed = arguments_parse(&work.arguments, argc, argv, &usage);
+    if (work.arguments.help) return report_help(worker);
+    if (work.arguments.version) return report_version(worker);
+    if (!run(&work, parsed ? NULL : &usage, &error)) end_in_failure(&work, &error);
+    /* boinc_finish takes 2 s, too long for a client that is waiting. The next start finds the result. */
+    if (work.session.client && !session_proceed(&work.session)) session_leave(&work.session);
+    session_finish(&work.session, WORKER_SUCCESS);
+}

@@ -1,0 +1,18 @@
+/* The body that all app versions share. Each main names only its own back end, so it links no other GPU's code. */
+#ifndef KINDRED_WORKER_WORKER_H
+#define KINDRED_WORKER_WORKER_H
+
+#include "boinc_glue/app/assignment.h"
+#include "kernels/backend.h"
+
+typedef struct {
+    const char *name;
+    const Backend *backend;
+    Processor processor;
+    const char *options; /* its own lines of --help */
+} Worker;
+
+/* Returns only for --help and --version: a task ends through BOINC. */
+int worker_main(const Worker *worker, int argc, char **argv);
+
+#endif
