@@ -3,6 +3,7 @@
 #define KINDRED_EXPORT_EXPORT_H
 
 #include "app/export/match.h"
+#include "app/job/observer.h"
 
 #define EXPORT_DEFAULT_MEMORY 4000000000U
 
@@ -22,26 +23,26 @@ typedef struct {
     unsigned threads;             /* 0 for all cores */
     uint64_t memory;              /* in bytes */
     const char *temporary_folder; /* for sorted runs; NULL for the job's folder */
-
-    /* Called now and then on the caller's thread; may be NULL. Returning false ends the export with its error. */
-    bool (*progress)(void *context, double fraction, Error *error);
-    void *context;
 } ExportOptions;
 
 typedef struct {
-    uint64_t matches, queries_with_matches;
-    uint64_t units, incomplete_units;
+    uint64_t matches;
     uint64_t spilled_bytes;
     bool reader_left; /* the output was a pipe and its reader closed it: no failure, but the counts are short */
 } ExportSummary;
 
-ExportOptions export_defaults(void);
+/* The FASTA files of a job that may not exist yet. */
+typedef struct {
+    const char *const *queries, *const *targets;
+    size_t query_count, target_count; /* no targets in an all-vs-all job */
+} ExportInputs;
 
-/* Finds all that can be wrong before any work is done: a bad format, options that exclude each other, an output that
- * cannot be written. `search` asks before it plans. */
-bool export_check(const ExportOptions *options, Error *error);
+/* Finds all that can be wrong before any work is done: a bad format, options that exclude each other or do not suit
+ * the inputs, an output that cannot be written or would replace an input. `search` asks before it plans. */
+bool export_check(const ExportOptions *options, const ExportInputs *inputs, Error *error);
 
 /* On failure no output file appears, and an older one stays as it was. */
-bool export_job(const char *job_folder, const ExportOptions *options, ExportSummary *summary, Error *error);
+bool export_job(const char *job_folder, const ExportOptions *options, const Observer *observer, ExportSummary *summary,
+                Error *error);
 
 #endif

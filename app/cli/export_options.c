@@ -1,0 +1,80 @@
+#include "app/cli/export_options.h"
+
+#include "kernels/base/quantity.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LEAST_MEMORY 1e6
+#define MOST_MEMORY 1e15
+
+/* blastp also spells 0 as F and 1 as T. */
+static bool parse_correction(const char *text, void *field, Error *error) {
+    if (strlen(text) != 1 || !strchr("01FfTt", *text))
+        return FAIL(error, ERROR_USAGE, "'%.100s' is not 0 (off) or 1 (on); blastp's modes 2 and 3 are not here", text);
+    *(bool *)field = strchr("1Tt", *text);
+    return true;
+}
+
+static bool parse_memory(const char *text, void *field, Error *error) {
+    static const char prefixes[] = "KMGT";
+    char *end;
+    double bytes = strtod(text, &end);
+    end += strspn(end, " ");
+    const char *prefix = *end ? strchr(prefixes, toupper((unsigned char)*end)) : NULL;
+    if (prefix) {
+        double step = *++end == 'i' ? (end++, 1024) : 1000;
+        for (const char *each = prefixes; each <= prefix; each++) bytes *= step;
+    }
+    if (*end == 'B' || *end == 'b') end++;
+    if (*end || !(bytes >= LEAST_MEMORY && bytes <= MOST_MEMORY))
+        return FAIL(error, ERROR_USAGE, "'%.100s' is not a size of 1M or more, such as 500M or 4G", text);
+    *(uint64_t *)field = (uint64_t)bytes;
+    return true;
+}
+
+#define AT(field) offsetof(ExportOptions, field)
+
+static const Option OPTIONS[] = {
+    {"out", 'o', "FILE", "where to write; gzip if it ends in .gz (standard output)", OPTION_TEXT, .offset = AT(output)},
+    {"outfmt", 0, "FORMAT",
+     "6 for a table, 7 for one with comment lines, 0 for alignments; fields may follow 6 or 7, as in \"6 std qlen "
+     "slen\" (6)",
+     OPTION_TEXT, .offset = AT(outfmt)},
+    {"comp-based-stats", 0, "0|1", "lower the scores of pairs with a like, biased composition (1)", OPTION_CUSTOM,
+     AT(correct_composition), .parse = parse_correction},
+    {"max-target-seqs", 0, "N", "only each query's best N hits (0: all)", OPTION_INTEGER, AT(max_targets), .most = 4e9},
+    {"id", 0, "PERCENT", "only hits with at least this identity", OPTION_REAL, AT(filters.identity), .most = 100},
+    {"query-cover", 0, "PERCENT", "only hits that cover at least this much of the query", OPTION_REAL,
+     AT(filters.query_cover), .most = 100},
+    {"subject-cover", 0, "PERCENT", "only hits that cover at least this much of the subject", OPTION_REAL,
+     AT(filters.subject_cover), .most = 100},
+    {"no-self-hits", 0, NULL, "leave out each protein's hit to itself", OPTION_FLAG, .offset = AT(no_self_hits)},
+    {"reciprocal-best", 0, NULL, "only reciprocal best hits between the files of an all-vs-all job", OPTION_FLAG,
+     .offset = AT(reciprocal_best)},
+    {"by-file", 0, "DIR", "a table for each ordered pair of files of an all-vs-all job, for OrthoFinder's -b",
+     OPTION_TEXT, .offset = AT(by_file)},
+    {"memory", 0, "SIZE", "the most memory for sorting and writing hits; more hits are sorted on disk (4G)",
+     OPTION_CUSTOM, AT(memory), .parse = parse_memory},
+    {"temp-dir", 0, "DIR", "where hits are sorted on disk (the job's folder)", OPTION_TEXT,
+     .offset = AT(temporary_folder)},
+};
+
+static const ExportOptions DEFAULTS = {.correct_composition = true, .memory = EXPORT_DEFAULT_MEMORY};
+
+const OptionGroup EXPORT_OPTIONS = {OPTIONS, COUNT_OF(OPTIONS), &DEFAULTS, sizeof DEFAULTS};
+
+bool export_and_tell(const char *job_folder, const ExportOptions *options, const Observer *observer, Error *error) {
+    ExportSummary summary;
+    if (!export_job(job_folder, options, observer, &summary, error)) return false;
+    if (summary.reader_left) return true;
+    if (summary.spilled_bytes)
+        observer_note(observer, "sorted on disk, with %s of temporary files",
+                      quantity_bytes((double)summary.spilled_bytes).text);
+    const char *place = options->by_file ? options->by_file : options->output;
+    observer_note(observer, "wrote %s to %s",
+                  quantity_of(summary.matches, options->reciprocal_best ? "reciprocal best hit" : "hit").text,
+                  place && strcmp(place, "-") != 0 ? place : "standard output");
+    return true;
+}

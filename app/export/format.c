@@ -1,0 +1,60 @@
+#include "app/export/format.h"
+
+#include "kernels/base/array.h"
+
+#include <string.h>
+
+static Words next_word(const char **text) {
+    static const char separators[] = " \t\r\n,";
+    *text += strspn(*text, separators);
+    Words word = {*text, strcspn(*text, separators)};
+    *text += word.length;
+    return word;
+}
+
+static bool word_is(Words word, const char *name) {
+    return strlen(name) == word.length && !memcmp(word.text, name, word.length);
+}
+
+static bool add_fields(Format *format, const Field *first, size_t count, Error *error) {
+    if (format->field_count + count > FORMAT_MAX_FIELDS)
+        return FAIL(error, ERROR_USAGE, "--outfmt has more than %d fields", FORMAT_MAX_FIELDS);
+    for (size_t i = 0; i < count; i++) format->fields[format->field_count++] = first + i;
+    return true;
+}
+
+static bool refuse_field(Words word, Error *error) {
+    Bytes names = {0};
+    for (const Field *field = FIELDS; field->name; field++) bytes_printf(&names, " %s", field->name);
+    if (names.failed) return FAIL_MEMORY(error);
+    error_set(error, ERROR_USAGE, "unknown --outfmt field '%.*s'; the fields are std%s", (int)MIN(word.length, 100),
+              word.text, (char *)names.data);
+    bytes_free(&names);
+    return false;
+}
+
+static bool add_named_field(Format *format, Words word, Error *error) {
+    if (word_is(word, "std")) return add_fields(format, FIELDS, STANDARD_FIELDS, error);
+    for (const Field *field = FIELDS; field->name; field++)
+        if (word_is(word, field->name)) return add_fields(format, field, 1, error);
+    return refuse_field(word, error);
+}
+
+bool format_parse(const char *text, Format *format, Error *error) {
+    if (!text) text = "6";
+    Words number = next_word(&text);
+    *format = (Format){.style = word_is(number, "6")   ? &TABULAR_STYLE
+                                : word_is(number, "7") ? &COMMENTED_STYLE
+                                : word_is(number, "0") ? &PAIRWISE_STYLE
+                                                       : NULL};
+    if (!format->style)
+        return FAIL(error, ERROR_USAGE,
+                    "unknown --outfmt '%.*s'; the formats are 6 (a table), 7 (a table with comment lines) and 0 "
+                    "(pairwise), and fields follow the number, as in \"6 std qlen\"",
+                    (int)MIN(number.length, 100), number.text);
+    for (Words word; (word = next_word(&text)).length;) {
+        if (format->style == &PAIRWISE_STYLE) return FAIL(error, ERROR_USAGE, "--outfmt 0 takes no fields");
+        if (!add_named_field(format, word, error)) return false;
+    }
+    return format->field_count || add_fields(format, FIELDS, STANDARD_FIELDS, error);
+}

@@ -1,0 +1,156 @@
+/* BLAST's format 0: alignments for people to read. */
+#include "app/export/format.h"
+#include "app/export/text.h"
+#include "app/scoring/statistics.h"
+#include "kernels/base/array.h"
+#include "kernels/base/quantity.h"
+
+enum { LINE_COLUMNS = 60, TITLE_WIDTH = 60, INDEX_TITLE_WIDTH = 68, INDEX_BITS_WIDTH = 8, LABEL_WIDTH = 7 };
+
+/* Each line ends at the first blank past TITLE_WIDTH. */
+static void put_wrapped_title(Words title, Bytes *text) {
+    size_t line_start = 0;
+    for (size_t i = 0; i < title.length; i++) {
+        if (title.text[i] != ' ' || i - line_start < TITLE_WIDTH || title.text[i + 1] == ' ' ||
+            title.text[i + 1] == '>')
+            continue;
+        text_put_title(text, title.text + line_start, i + 1 - line_start);
+        text_put_char(text, '\n');
+        line_start = i + 1;
+    }
+    text_put_title(text, title.text + line_start, title.length - line_start);
+    text_put_char(text, '\n');
+}
+
+static void put_opening(const Overview *overview, Bytes *text) {
+    bytes_printf(text,
+                 FORMAT_PROGRAM "\n\n\nReference: Kindred, exact Smith-Waterman alignment of every pair.\n\n\n\n"
+                                "Database: %s\n           %s sequences; %s total letters\n\n",
+                 overview->database, quantity_count(overview->subject_count).text,
+                 quantity_count(overview->subject_residues).text);
+}
+
+static void put_query(const Overview *overview, Words title, uint32_t length, bool has_matches, Bytes *text) {
+    (void)overview;
+    text_put(text, "\n\nQuery= ");
+    put_wrapped_title(title, text);
+    bytes_printf(text, "\nLength=%u\n", length);
+    if (has_matches)
+        bytes_printf(text, "%75s     E\n%-69s(Bits)  Value\n\n", "Score",
+                     "Sequences producing significant alignments:");
+    else
+        text_put(text, "\n\n***** No hits found *****\n\n");
+}
+
+static void put_index_entry(const Finding *finding, Bytes *text) {
+    size_t start = text->size;
+    Words title = finding->subject.title;
+    size_t shown = title.length > INDEX_TITLE_WIDTH ? INDEX_TITLE_WIDTH - 3 : title.length;
+    while (shown && shown < title.length && (title.text[shown] & 0xc0) == 0x80) shown--; /* not inside a UTF-8 letter */
+    text_put_title(text, title.text, shown);
+    if (shown < title.length) text_put(text, "...");
+    text_pad(text, start, INDEX_TITLE_WIDTH + 2);
+    text_put_bits(text, statistics_bits(finding->scheme, finding->match.score));
+    text_put_char(text, ' ');
+    text_pad(text, start, INDEX_TITLE_WIDTH + 2 + INDEX_BITS_WIDTH);
+    text_put_evalue(text, finding->match.evalue, 0);
+    text_put_char(text, '\n');
+}
+
+static void put_end_of_index(const Format *format, uint64_t count, Bytes *text) {
+    (void)format, (void)count;
+    text_put(text, "\n\n");
+}
+
+static void put_share(const char *name, uint32_t part, uint32_t whole, Bytes *text) {
+    bytes_printf(text, " %s = %u/%u (%u%%)", name, part, whole, text_whole_percentage(part, whole));
+}
+
+static void put_scores(const Finding *finding, Bytes *text) {
+    const Match *match = &finding->match;
+    text_put(text, " Score = ");
+    text_put_bits(text, statistics_bits(finding->scheme, match->score));
+    bytes_printf(text, " bits (%d),  Expect = ", match->score);
+    text_put_evalue(text, match->evalue, 0);
+    text_put_char(text, '\n');
+    put_share("Identities", match->identities, match->columns, text);
+    text_put_char(text, ',');
+    put_share("Positives", match->positives, match->columns, text);
+    text_put_char(text, ',');
+    put_share("Gaps", match->gaps, match->columns, text);
+    text_put(text, "\n\n");
+}
+
+/* A masked residue is shown in lower case. */
+static char shown_letter(char letter, const Protein *protein, uint32_t end) {
+    bool masked = letter >= 'A' && letter != 'X' && letter != 'O' && protein->masked.residues[end - 1] == RESIDUE_X;
+    return (char)(masked ? letter - 'A' + 'a' : letter);
+}
+
+static char likeness(const Walk *walk) {
+    const Finding *finding = walk->finding;
+    if (walk->query == walk->subject) return walk->query;
+    bool positive = walk->step == STEP_PAIR &&
+                    match_is_positive(&finding->scheme->scoring, finding->query.protein, walk->query_end - 1,
+                                      finding->subject.protein, walk->subject_end - 1);
+    return positive ? '+' : ' ';
+}
+
+/* A line that is all gap has no positions. */
+static void put_residues(const char *label, size_t margin, Range used, Words letters, Bytes *text) {
+    size_t start = text->size;
+    text_put(text, label);
+    text_pad(text, start, LABEL_WIDTH);
+    if (used.end > used.first) text_put_number(text, used.first + 1);
+    text_pad(text, start, margin);
+    bytes_put(text, letters.text, letters.length);
+    text_put(text, "  ");
+    if (used.end > used.first) text_put_number(text, used.end);
+    text_put_char(text, '\n');
+}
+
+static void put_stanza(Walk *walk, size_t margin, Bytes *text) {
+    char query[LINE_COLUMNS], middle[LINE_COLUMNS], subject[LINE_COLUMNS];
+    uint32_t query_first = walk->query_end, subject_first = walk->subject_end;
+    size_t count = 0;
+    for (; count < LINE_COLUMNS && walk_next(walk); count++) {
+        query[count] = shown_letter(walk->query, walk->finding->query.protein, walk->query_end);
+        middle[count] = likeness(walk);
+        subject[count] = shown_letter(walk->subject, walk->finding->subject.protein, walk->subject_end);
+    }
+    put_residues("Query", margin, (Range){query_first, walk->query_end}, (Words){query, count}, text);
+    text_pad(text, text->size, margin);
+    bytes_put(text, middle, count);
+    text_put_char(text, '\n');
+    put_residues("Sbjct", margin, (Range){subject_first, walk->subject_end}, (Words){subject, count}, text);
+    text_put_char(text, '\n');
+}
+
+static void put_alignment(const Format *format, const Finding *finding, Bytes *text) {
+    (void)format;
+    const Match *match = &finding->match;
+    text_put_char(text, '>');
+    put_wrapped_title(finding->subject.title, text);
+    bytes_printf(text, "Length=%u\n\n", match->subject.length);
+    put_scores(finding, text);
+
+    size_t margin = LABEL_WIDTH + 2;
+    for (uint32_t last = MAX(match->query.end, match->subject.end); last; last /= 10) margin++;
+    Walk walk = walk_start(finding);
+    for (uint32_t column = 0; column < match->columns; column += LINE_COLUMNS) put_stanza(&walk, margin, text);
+    text_put_char(text, '\n');
+}
+
+static void put_closing(const Overview *overview, Bytes *text) {
+    const Scheme *scheme = &overview->rules->scheme;
+    bytes_printf(text,
+                 "\n\n  Database: %s\n  Number of letters in database: %s\n  Number of sequences in database:  %s\n",
+                 overview->database, quantity_count(overview->subject_residues).text,
+                 quantity_count(overview->subject_count).text);
+    bytes_printf(text, "\n\n\nMatrix: %s\nGap Penalties: Existence: %d, Extension: %d\n", scheme->matrix,
+                 scheme->scoring.gap_open, scheme->scoring.gap_extend);
+    bytes_printf(text, "Masking: %s\nComposition correction: %s\n", overview->masking,
+                 overview->rules->correct_composition ? "on" : "off");
+}
+
+const Style PAIRWISE_STYLE = {put_opening, put_query, put_index_entry, put_end_of_index, put_alignment, put_closing};

@@ -1,0 +1,36 @@
+#include "app/export/reciprocal.h"
+
+#include "kernels/base/array.h"
+#include "kernels/base/bytes.h"
+
+typedef struct {
+    RowVisit visit;
+    void *context;
+    Bytes previous; /* a copy of the last row */
+} Pairing;
+
+static bool file_under_pair(void *pairs, const Row *row, Error *error) {
+    Row filed = {.query = MIN(row->query, row->rank.subject),
+                 .part = row->part,
+                 .text_size = row->text_size,
+                 .rank = {.subject = MAX(row->query, row->rank.subject)}};
+    return sorter_add(pairs, 0, &filed, row_text(row), error);
+}
+
+static bool keep_if_repeated(void *context, const Row *row, Error *error) {
+    Pairing *pairing = context;
+    const Row *previous = (const Row *)pairing->previous.data;
+    if (previous && !row_compare(previous, row))
+        return pairing->visit(pairing->context, row->text_size ? row : previous, error);
+    pairing->previous.size = 0;
+    bytes_put(&pairing->previous, row, row_size(row));
+    return !pairing->previous.failed || FAIL_MEMORY(error);
+}
+
+bool reciprocal_drain(Sorter *best, Sorter *pairs, RowVisit visit, void *context, Error *error) {
+    Pairing pairing = {visit, context, {0}};
+    bool ok =
+        sorter_drain(best, file_under_pair, pairs, error) && sorter_drain(pairs, keep_if_repeated, &pairing, error);
+    bytes_free(&pairing.previous);
+    return ok;
+}
