@@ -91,14 +91,8 @@ static void put_btop(const Finding *finding, Bytes *text) {
     if (identical) text_put_number(text, identical);
 }
 
-/* As in SAM, with the subject as the reference. */
 static void put_cigar(const Finding *finding, Bytes *text) {
-    static const char letters[] = {[STEP_PAIR] = 'M', [STEP_QUERY] = 'I', [STEP_TARGET] = 'D'};
-    for (uint32_t i = 0; i < finding->pair->run_count; i++) {
-        Run run = pair_run(finding->pair, finding->reverse, i);
-        text_put_number(text, run_length(run));
-        text_put_char(text, letters[run_step(run)]);
-    }
+    text_put_cigar(text, finding->pair, finding->reverse);
 }
 
 const Field FIELDS[] = {

@@ -1,6 +1,5 @@
 #include "app/export/text.h"
 
-#include "app/export/match.h"
 #include "kernels/base/array.h"
 
 void text_put_number(Bytes *text, uint64_t number) {
@@ -65,4 +64,13 @@ void text_put_bits(Bytes *text, double bits) {
         text_put_number(text, (uint64_t)bits);
     else
         put_real(text, false, 1, bits);
+}
+
+void text_put_cigar(Bytes *text, const Pair *pair, bool reverse) {
+    static const char letters[] = {[STEP_PAIR] = 'M', [STEP_QUERY] = 'I', [STEP_TARGET] = 'D'};
+    for (uint32_t i = 0; i < pair->run_count; i++) {
+        Run run = pair_run(pair, reverse, i);
+        text_put_number(text, run_length(run));
+        text_put_char(text, letters[run_step(run)]);
+    }
 }

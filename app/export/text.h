@@ -2,6 +2,7 @@
 #ifndef KINDRED_EXPORT_TEXT_H
 #define KINDRED_EXPORT_TEXT_H
 
+#include "app/export/match.h"
 #include "kernels/base/bytes.h"
 
 #include <string.h>
@@ -32,5 +33,8 @@ uint32_t text_whole_percentage(uint32_t part, uint32_t whole);
 void text_put_evalue(Bytes *text, double evalue, int decimals);
 
 void text_put_bits(Bytes *text, double bits);
+
+/* As in SAM, with the subject as the reference. */
+void text_put_cigar(Bytes *text, const Pair *pair, bool reverse);
 
 #endif
