@@ -9,16 +9,74 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+typedef enum { ENTRY_UNKNOWN, ENTRY_FOLDER, ENTRY_OTHER } EntryKind;
+
+/* Each system supplies entry_kind and rename_over, which set errno when they fail. */
 #ifdef _WIN32
 #include <fcntl.h>
 #include <io.h>
 #include <windows.h>
 #define fsync _commit
-#define lstat stat
 #define mkdir(path, mode) mkdir(path)
 #define SEPARATORS "/\\"
+
+enum { RENAME_TRIES = 40, RENAME_PAUSE_MS = 25 };
+
+static void set_errno(void) {
+    DWORD code = GetLastError();
+    errno = code == ERROR_FILE_NOT_FOUND || code == ERROR_PATH_NOT_FOUND ? ENOENT
+            : code == ERROR_DISK_FULL                                    ? ENOSPC
+                                                                         : EACCES;
+}
+
+/* msvcrt's stat knows no links, and refuses a folder whose path ends in a separator. */
+static EntryKind entry_kind(const char *path, bool follow_link) {
+    DWORD attributes = GetFileAttributesA(path);
+    if (attributes == INVALID_FILE_ATTRIBUTES) {
+        set_errno();
+        return ENTRY_UNKNOWN;
+    }
+    bool is_link = attributes & FILE_ATTRIBUTE_REPARSE_POINT;
+    return (attributes & FILE_ATTRIBUTE_DIRECTORY) && (follow_link || !is_link) ? ENTRY_FOLDER : ENTRY_OTHER;
+}
+
+/* Virus scanners hold a new file open for a moment, and an open file cannot be renamed. */
+static bool rename_over(const char *from, const char *to) {
+    for (int tries = 1; !MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH); tries++) {
+        set_errno();
+        if (errno != EACCES || tries == RENAME_TRIES) return false;
+        Sleep(RENAME_PAUSE_MS);
+    }
+    return true;
+}
+
+static UINT console_code_page; /* the console outlives us, and atexit passes no argument */
+
+static void restore_console(void) {
+    SetConsoleOutputCP(console_code_page);
+}
+
+void standard_streams_prepare(void) {
+    _setmode(fileno(stdin), O_BINARY);
+    _setmode(fileno(stdout), O_BINARY);
+    console_code_page = GetConsoleOutputCP();
+    if (SetConsoleOutputCP(CP_UTF8)) atexit(restore_console);
+}
 #else
 #define SEPARATORS "/"
+
+static EntryKind entry_kind(const char *path, bool follow_link) {
+    struct stat status;
+    if ((follow_link ? stat : lstat)(path, &status) != 0) return ENTRY_UNKNOWN;
+    return S_ISDIR(status.st_mode) ? ENTRY_FOLDER : ENTRY_OTHER;
+}
+
+static bool rename_over(const char *from, const char *to) {
+    return rename(from, to) == 0;
+}
+
+void standard_streams_prepare(void) {
+}
 #endif
 
 bool path_format(Path *path, Error *error, const char *format, ...) {
@@ -35,26 +93,8 @@ const char *path_name(const char *path) {
     return path;
 }
 
-#ifdef _WIN32
-static UINT console_code_page; /* the console outlives us, and atexit passes no argument */
-
-static void restore_console(void) {
-    SetConsoleOutputCP(console_code_page);
-}
-#endif
-
-void standard_streams_prepare(void) {
-#ifdef _WIN32
-    _setmode(fileno(stdin), O_BINARY);
-    _setmode(fileno(stdout), O_BINARY);
-    console_code_page = GetConsoleOutputCP();
-    if (SetConsoleOutputCP(CP_UTF8)) atexit(restore_console);
-#endif
-}
-
 bool file_exists(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0;
+    return entry_kind(path, true) != ENTRY_UNKNOWN;
 }
 
 bool file_size(const char *path, uint64_t *size, Error *error) {
@@ -87,13 +127,7 @@ bool file_sync(FILE *stream) {
 }
 
 bool file_move(const char *from, const char *to, Error *error) {
-#ifdef _WIN32
-    if (MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH)) return true;
-    errno = EACCES;
-#else
-    if (rename(from, to) == 0) return true;
-#endif
-    return FAIL_ERRNO(error, "cannot write %s", to);
+    return rename_over(from, to) || FAIL_ERRNO(error, "cannot write %s", to);
 }
 
 bool folder_make(const char *path, Error *error) {
@@ -105,15 +139,17 @@ bool folder_make(const char *path, Error *error) {
         mkdir(parent.text, 0777); /* a parent that cannot be made shows in the last step */
         *at = '/';
     }
-    struct stat status;
-    if (mkdir(path, 0777) == 0 || (errno == EEXIST && stat(path, &status) == 0 && S_ISDIR(status.st_mode))) return true;
+    if (mkdir(path, 0777) == 0) return true;
+    int cause = errno; /* for a folder that is there, such as a drive's root, it need not be EEXIST */
+    if (entry_kind(path, true) == ENTRY_FOLDER) return true;
+    errno = cause;
     return FAIL_ERRNO(error, "cannot make the folder %s", path);
 }
 
 bool folder_remove(const char *path, Error *error) {
-    struct stat status;
-    if (lstat(path, &status) != 0) return errno == ENOENT || FAIL_ERRNO(error, "cannot remove %s", path);
-    if (!S_ISDIR(status.st_mode)) return remove(path) == 0 || FAIL_ERRNO(error, "cannot remove %s", path);
+    EntryKind kind = entry_kind(path, false);
+    if (kind == ENTRY_UNKNOWN) return errno == ENOENT || FAIL_ERRNO(error, "cannot remove %s", path);
+    if (kind == ENTRY_OTHER) return remove(path) == 0 || FAIL_ERRNO(error, "cannot remove %s", path);
 
     DIR *folder = opendir(path);
     if (!folder) return FAIL_ERRNO(error, "cannot remove %s", path);
