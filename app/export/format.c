@@ -16,7 +16,7 @@ static bool word_is(Words word, const char *name) {
     return strlen(name) == word.length && !memcmp(word.text, name, word.length);
 }
 
-static bool add_fields(Format *format, const Field *first, size_t count, Error *error) {
+static bool add_fields(ReportFormat *format, const Field *first, size_t count, Error *error) {
     if (format->field_count + count > FORMAT_MAX_FIELDS)
         return FAIL(error, ERROR_USAGE, "--outfmt has more than %d fields", FORMAT_MAX_FIELDS);
     for (size_t i = 0; i < count; i++) format->fields[format->field_count++] = first + i;
@@ -33,20 +33,20 @@ static bool refuse_field(Words word, Error *error) {
     return false;
 }
 
-static bool add_named_field(Format *format, Words word, Error *error) {
+static bool add_named_field(ReportFormat *format, Words word, Error *error) {
     if (word_is(word, "std")) return add_fields(format, FIELDS, STANDARD_FIELDS, error);
     for (const Field *field = FIELDS; field->name; field++)
         if (word_is(word, field->name)) return add_fields(format, field, 1, error);
     return refuse_field(word, error);
 }
 
-bool format_parse(const char *text, Format *format, Error *error) {
+bool format_parse(const char *text, ReportFormat *format, Error *error) {
     if (!text) text = "6";
     Words number = next_word(&text);
-    *format = (Format){.style = word_is(number, "6")   ? &TABULAR_STYLE
-                                : word_is(number, "7") ? &COMMENTED_STYLE
-                                : word_is(number, "0") ? &PAIRWISE_STYLE
-                                                       : NULL};
+    *format = (ReportFormat){.style = word_is(number, "6")   ? &TABULAR_STYLE
+                                      : word_is(number, "7") ? &COMMENTED_STYLE
+                                      : word_is(number, "0") ? &PAIRWISE_STYLE
+                                                             : NULL};
     if (!format->style)
         return FAIL(error, ERROR_USAGE,
                     "unknown --outfmt '%.*s'; the formats are 6 (a table), 7 (a table with comment lines) and 0 "

@@ -9,7 +9,7 @@
 
 enum { FORMAT_MAX_FIELDS = 128 };
 
-typedef struct Format Format;
+typedef struct ReportFormat ReportFormat;
 
 /* What a report as a whole is about. */
 typedef struct {
@@ -25,20 +25,20 @@ typedef struct {
     void (*opening)(const Overview *overview, Bytes *text);
     void (*query)(const Overview *overview, Words title, uint32_t length, bool has_matches, Bytes *text);
     void (*index_entry)(const Finding *finding, Bytes *text);
-    void (*before_matches)(const Format *format, uint64_t count, Bytes *text);
-    void (*match)(const Format *format, const Finding *finding, Bytes *text);
+    void (*before_matches)(const ReportFormat *format, uint64_t count, Bytes *text);
+    void (*match)(const ReportFormat *format, const Finding *finding, Bytes *text);
     void (*closing)(const Overview *overview, Bytes *text);
 } Style;
 
 extern const Style TABULAR_STYLE, COMMENTED_STYLE, PAIRWISE_STYLE;
 
-struct Format {
+struct ReportFormat {
     const Style *style;
     const Field *fields[FORMAT_MAX_FIELDS];
     size_t field_count;
 };
 
 /* Reads what follows --outfmt; NULL is "6". Failure is ERROR_USAGE, with the valid formats or fields. */
-bool format_parse(const char *text, Format *format, Error *error);
+bool format_parse(const char *text, ReportFormat *format, Error *error);
 
 #endif

@@ -28,6 +28,7 @@ typedef struct {
 
 typedef struct {
     const Request *request;
+    Rosters rosters;
     Scribe *scribes;
     Piece *pieces; /* of this batch */
     Loaded *loaded;
@@ -82,11 +83,16 @@ static bool load_piece(void *context, size_t index, unsigned thread, Error *erro
     Loaded *loaded = &gathering->loaded[index];
     if (!piece_has_result(piece)) return true;
     if (!request_step(request, thread, gathering->stage, error)) return false;
-    if (read_result(request, piece, &loaded->result, error))
-        return divide_result(piece, loaded, &gathering->scribes[thread].hits, error) ||
-               blame_result(request, piece, error);
-    piece->state = LINK_DAMAGED;
-    return request->options->partial && error->kind == ERROR_DAMAGED;
+    if (!read_result(request, piece, &loaded->result, error)) {
+        piece->state = LINK_DAMAGED;
+        return request->options->partial && error->kind == ERROR_DAMAGED;
+    }
+    /* Once here, so that not every thread that takes a portion loads them. */
+    const uint32_t *roster;
+    if (piece->hit_count && (!rosters_get(&gathering->rosters, piece->unit->query_place, &roster, error) ||
+                             !rosters_get(&gathering->rosters, piece->unit->target_place, &roster, error)))
+        return false;
+    return divide_result(piece, loaded, &gathering->scribes[thread].hits, error) || blame_result(request, piece, error);
 }
 
 static bool take_portion(void *context, size_t index, unsigned thread, Error *error) {
@@ -120,6 +126,7 @@ static bool gather_batch(Gathering *gathering, size_t piece_count, Error *error)
               list_portions(gathering, piece_count, &hit_count, error) &&
               parallel_for(threads, gathering->portions.count, take_portion, gathering, error);
     gathering->stage.done += (double)hit_count;
+    rosters_trim(&gathering->rosters, gathering->request->budget.rosters);
     for (Loaded *loaded = gathering->loaded; loaded < gathering->loaded + piece_count; loaded++) {
         result_free(&loaded->result);
         free(loaded->portions.items);
@@ -128,11 +135,22 @@ static bool gather_batch(Gathering *gathering, size_t piece_count, Error *error)
     return ok;
 }
 
+/* The result, and the rosters that it may need and the piece before it, if any, did not. */
+static uint64_t memory_for(const Job *job, const Piece *piece, const Piece *before) {
+    const JobUnit *unit = piece->unit;
+    uint64_t size = piece->file_size;
+    if (!before || before->unit->query_place != unit->query_place) size += roster_size(job, unit->query_place);
+    if (!before || before->unit->target_place != unit->target_place) size += roster_size(job, unit->target_place);
+    return size;
+}
+
 /* As many as fit in memory, but at least one. */
-static size_t batch_length(const Piece *pieces, size_t left, size_t memory) {
+static size_t batch_length(const Request *request, const Piece *pieces, size_t left) {
     size_t count = 1;
-    for (uint64_t size = pieces[0].file_size; count < MIN(left, BATCH_PIECES); count++)
-        if ((size += pieces[count].file_size) > memory) break;
+    for (uint64_t size = memory_for(&request->job, pieces, NULL); count < MIN(left, BATCH_PIECES); count++) {
+        size += memory_for(&request->job, &pieces[count], &pieces[count - 1]);
+        if (size > request->budget.results) break;
+    }
     return count;
 }
 
@@ -141,16 +159,19 @@ bool gather_rows(const Request *request, Survey *survey, Sorter *sorter, Error *
                            .scribes = calloc(request->threads, sizeof(Scribe)),
                            .loaded = calloc(BATCH_PIECES, sizeof(Loaded)),
                            .stage = {.name = "reading results", .unit = "hits"}};
-    bool ok = (gathering.scribes && gathering.loaded) || FAIL_MEMORY(error);
-    for (unsigned i = 0; ok && i < request->threads; i++) gathering.scribes[i] = scribe_start(request, sorter, i);
+    bool ok = rosters_open(&gathering.rosters, &request->job, error) &&
+              ((gathering.scribes && gathering.loaded) || FAIL_MEMORY(error));
+    for (unsigned i = 0; ok && i < request->threads; i++)
+        gathering.scribes[i] = scribe_start(request, &gathering.rosters, sorter, i);
     for (size_t i = 0; i < survey->count; i++) gathering.stage.total += (double)survey->pieces[i].hit_count;
 
     for (size_t first = 0, count; ok && first < survey->count; first += count) {
         gathering.pieces = survey->pieces + first;
-        count = batch_length(gathering.pieces, survey->count - first, request->budget.results);
+        count = batch_length(request, gathering.pieces, survey->count - first);
         ok = gather_batch(&gathering, count, error);
     }
     for (unsigned i = 0; gathering.scribes && i < request->threads; i++) scribe_free(&gathering.scribes[i]);
+    rosters_close(&gathering.rosters);
     free(gathering.scribes);
     free(gathering.loaded);
     free(gathering.portions.items);

@@ -57,7 +57,7 @@ static void put_index_entry(const Finding *finding, Bytes *text) {
     text_put_char(text, '\n');
 }
 
-static void put_end_of_index(const Format *format, uint64_t count, Bytes *text) {
+static void put_end_of_index(const ReportFormat *format, uint64_t count, Bytes *text) {
     (void)format, (void)count;
     text_put(text, "\n\n");
 }
@@ -126,7 +126,7 @@ static void put_stanza(Walk *walk, size_t margin, Bytes *text) {
     text_put_char(text, '\n');
 }
 
-static void put_alignment(const Format *format, const Finding *finding, Bytes *text) {
+static void put_alignment(const ReportFormat *format, const Finding *finding, Bytes *text) {
     (void)format;
     const Match *match = &finding->match;
     text_put_char(text, '>');

@@ -7,13 +7,13 @@ enum { FILES_NAMED = 4, ROWS_BETWEEN_STEPS = 4096 };
 /* Without their folders, so that a report does not depend on where it was made. */
 static void name_database(const Job *job, Bytes *text) {
     Range files = job->targets.files;
-    uint32_t named = files.end - files.first > FILES_NAMED ? 1 : files.end - files.first;
+    uint32_t named = range_size(files) > FILES_NAMED ? 1 : range_size(files);
     for (uint32_t i = 0; i < named; i++) {
         const char *name = path_name(job->files[files.first + i].path);
         if (i) text_put_char(text, ' ');
         text_put_title(text, name, strlen(name));
     }
-    if (files.first + named < files.end) bytes_printf(text, " and %u more files", files.end - files.first - named);
+    if (named < range_size(files)) bytes_printf(text, " and %u more files", range_size(files) - named);
     text_put_char(text, '\0');
 }
 
@@ -26,7 +26,7 @@ bool report_open(Report *report, const Request *request, const char *path, Error
                                   .masking = MASKING_NAMES[job->options.masking],
                                   .database = (const char *)report->database.data,
                                   .query_count = job->queries.sequences.end,
-                                  .subject_count = job->targets.sequences.end - job->targets.sequences.first,
+                                  .subject_count = range_size(job->targets.sequences),
                                   .subject_residues = job->targets.residues};
     if (!output_open(&report->output, path, request->threads, request->observer->gate, error)) return false;
     if (request->format.style->opening) request->format.style->opening(&report->overview, &report->output.text);
@@ -55,7 +55,7 @@ static bool announce_queries(Report *report, uint32_t end, bool last_has_matches
 
 bool report_add(void *context, const Row *row, Error *error) {
     Report *report = context;
-    const Format *format = &report->request->format;
+    const ReportFormat *format = &report->request->format;
     if (!announce_queries(report, row->query + 1, true, error)) return false;
     if (row->part == PART_INDEX) {
         report->indexed++;

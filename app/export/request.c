@@ -10,7 +10,7 @@
 /* More threads than this gain nothing, and each needs some memory of its own. */
 enum { MOST_THREADS = 64, MEMORY_PER_THREAD = 256 << 10 };
 
-static bool check_combination(const ExportOptions *options, const Format *format, Error *error) {
+static bool check_combination(const ExportOptions *options, const ReportFormat *format, Error *error) {
     if (options->cutoff.evalue > 0 && options->cutoff.min_score > 0)
         return FAIL(error, ERROR_USAGE, "give --evalue or --min-score, not both");
     if (!options->by_file) return true;
@@ -38,7 +38,7 @@ static bool check_inputs(const ExportOptions *options, const ExportInputs *input
 }
 
 bool export_check(const ExportOptions *options, const ExportInputs *inputs, Error *error) {
-    Format format;
+    ReportFormat format;
     if (!format_parse(options->outfmt, &format, error) || !check_combination(options, &format, error) ||
         !check_inputs(options, inputs, error))
         return false;
@@ -100,7 +100,8 @@ static void share_out(Request *request) {
     size_t memory = (size_t)MIN(options->memory, SIZE_MAX / 4);
     unsigned wanted = options->threads ? options->threads : parallel_cores();
     request->threads = (unsigned)MAX(1, MIN(MIN(wanted, MOST_THREADS), memory / MEMORY_PER_THREAD));
-    request->budget = (Budget){.rows = memory / 2, .results = memory / 10, .proteins = memory / 10};
+    request->budget =
+        (Budget){.rows = memory / 2, .results = memory / 16, .rosters = memory / 8, .proteins = memory / 16};
 }
 
 bool request_open(Request *request, const char *job_folder, const ExportOptions *options, const Observer *observer,
@@ -118,8 +119,8 @@ bool request_open(Request *request, const char *job_folder, const ExportOptions 
     request->rules = (MatchRules){.cutoff = own_cutoff ? options->cutoff : planned->cutoff,
                                   .correct_composition = options->correct_composition,
                                   .filters = options->filters};
-    return scheme_find(planned->matrix, planned->gap_open, planned->gap_extend, &request->rules.scheme, error) &&
-           check_floors(request, error) && store_open(&request->job, &request->store, error);
+    return job_scheme(&request->job, &request->rules.scheme, error) && check_floors(request, error) &&
+           store_open(&request->job, &request->store, error);
 }
 
 void request_close(Request *request) {

@@ -8,7 +8,7 @@
 
 /* Shares of the memory cap, in bytes. What they leave is for the program, the output and the allocator's slack. */
 typedef struct {
-    size_t rows, results, proteins;
+    size_t rows, results, rosters, proteins;
 } Budget;
 
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
     Job job;
     Store *store;
     MatchRules rules;
-    Format format;
+    ReportFormat format;
     unsigned threads;
     Budget budget;
 } Request;

@@ -2,9 +2,7 @@
 
 #include "app/export/by_file.h"
 #include "app/unit/record.h"
-#include "kernels/base/array.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* One of a hit's two proteins. */
@@ -14,29 +12,16 @@ typedef struct {
     Protein protein;
 } Member;
 
-Scribe scribe_start(const Request *request, Sorter *sorter, unsigned thread) {
-    return (Scribe){request, sorter, thread,
+Scribe scribe_start(const Request *request, Rosters *rosters, Sorter *sorter, unsigned thread) {
+    return (Scribe){request, rosters, sorter, thread,
                     .target_cache = {.store = request->store, .limit = request->budget.proteins / request->threads}};
 }
 
 void scribe_free(Scribe *scribe) {
-    free(scribe->queries.numbers);
-    free(scribe->targets.numbers);
     hit_list_free(&scribe->hits);
     stored_sequence_free(&scribe->query);
     protein_cache_free(&scribe->target_cache);
     bytes_free(&scribe->text);
-}
-
-static bool roster_load(Roster *roster, const Job *job, uint32_t place, Error *error) {
-    if (roster->count && roster->place == place) return true;
-    uint32_t count = job->places[place].sequences.end - job->places[place].sequences.first;
-    roster->count = 0;
-    if (!ARRAY_RESERVE(roster->numbers, roster->capacity, count)) return FAIL_MEMORY(error);
-    if (!job_read_order(job, place, roster->numbers, error)) return false;
-    roster->place = place;
-    roster->count = count;
-    return true;
 }
 
 static Member member_of(uint32_t number, const StoredSequence *stored) {
@@ -60,7 +45,7 @@ static bool add_row(Scribe *scribe, Row row, Part part, Error *error) {
 
 /* A blank match only holds its place in the order. */
 static bool add_rows(Scribe *scribe, const Finding *finding, uint32_t table, bool blank, Error *error) {
-    const Format *format = &scribe->request->format;
+    const ReportFormat *format = &scribe->request->format;
     Row row = {.table = table, .query = finding->match.query.protein, .rank = match_rank(&finding->match)};
     if (format->style->before_matches) {
         if (format->style->index_entry && !blank) format->style->index_entry(finding, &scribe->text);
@@ -109,9 +94,8 @@ static bool is_unwanted(const Request *request, const Member *query, const Membe
     return request->options->no_self_hits && same_protein(query->stored, target->stored);
 }
 
-static bool take_hit(Scribe *scribe, const Member *query, const Hit *hit, Error *error) {
+static bool take_hit(Scribe *scribe, const Member *query, uint32_t number, const Hit *hit, Error *error) {
     const Request *request = scribe->request;
-    uint32_t number = scribe->targets.numbers[hit->target];
     const StoredSequence *stored;
     if (!protein_cache_get(&scribe->target_cache, number, &stored, error)) return false;
     Member target = member_of(number, stored);
@@ -131,18 +115,19 @@ static bool take_hit(Scribe *scribe, const Member *query, const Hit *hit, Error 
 static bool take_hits(Scribe *scribe, const JobUnit *unit, uint32_t query, Error *error) {
     const Job *job = &scribe->request->job;
     const HitList *list = &scribe->hits;
-    if (!roster_load(&scribe->queries, job, unit->query_place, error) ||
-        !roster_load(&scribe->targets, job, unit->target_place, error))
+    const uint32_t *queries, *targets;
+    if (!rosters_get(scribe->rosters, unit->query_place, &queries, error) ||
+        !rosters_get(scribe->rosters, unit->target_place, &targets, error))
         return false;
-    if (query >= scribe->queries.count || list->hits[list->count - 1].target >= scribe->targets.count ||
+    if (list->hits[list->count - 1].target >= range_size(job->places[unit->target_place].sequences) ||
         (job_unit_is_triangle(job, unit) && list->hits[0].target < query))
         return FAIL(error, ERROR_DAMAGED, "query %u has a hit that is outside the unit", query);
 
-    uint32_t number = scribe->queries.numbers[query];
+    uint32_t number = queries[query];
     if (!store_read(scribe->request->store, number, &scribe->query, error)) return false;
     Member member = member_of(number, &scribe->query);
     for (size_t i = 0; i < list->count; i++)
-        if (!take_hit(scribe, &member, &list->hits[i], error)) return false;
+        if (!take_hit(scribe, &member, targets[list->hits[i].target], &list->hits[i], error)) return false;
     return true;
 }
 

@@ -70,16 +70,15 @@ static void describe_gap(const Piece *piece, Bytes *text) {
 
 bool survey_check_complete(const Survey *survey, const Job *job, Error *error) {
     Bytes names = {0};
-    uint64_t lacking = 0, distinct = 0;
-    for (size_t i = 0; i < job->unit_count; i++) distinct += !job->units[i].repeat;
+    uint64_t lacking = 0;
     for (size_t i = 0; i < survey->count; i++) {
         const Piece *piece = &survey->pieces[i];
         if (!piece_has_result(piece) && !piece->unit->repeat && lacking++ < NAMES_SHOWN) describe_gap(piece, &names);
     }
     if (!lacking) return true;
     error_set(error, ERROR_INPUT, "the job is incomplete: results are missing for %s of %s: %s%s",
-              quantity_count(lacking).text, quantity_of(distinct, "unit").text, names.failed ? "" : (char *)names.data,
-              lacking > NAMES_SHOWN ? " and more" : "");
+              quantity_count(lacking).text, quantity_of(job_work(job).units, "unit").text,
+              names.failed ? "" : (char *)names.data, lacking > NAMES_SHOWN ? " and more" : "");
     bytes_free(&names);
     return false;
 }

@@ -2,7 +2,7 @@
 #include "app/export/format.h"
 #include "app/export/text.h"
 
-static void put_line(const Format *format, const Finding *finding, Bytes *text) {
+static void put_line(const ReportFormat *format, const Finding *finding, Bytes *text) {
     for (size_t i = 0; i < format->field_count; i++) {
         format->fields[i]->put(finding, text);
         text_put_char(text, i + 1 < format->field_count ? '\t' : '\n');
@@ -16,7 +16,7 @@ static void put_query(const Overview *overview, Words title, uint32_t length, bo
     bytes_printf(text, "\n# Database: %s\n%s", overview->database, has_matches ? "" : "# 0 hits found\n");
 }
 
-static void put_headings(const Format *format, uint64_t count, Bytes *text) {
+static void put_headings(const ReportFormat *format, uint64_t count, Bytes *text) {
     for (size_t i = 0; i < format->field_count; i++) {
         text_put(text, i ? ", " : "# Fields: ");
         text_put(text, format->fields[i]->heading);
