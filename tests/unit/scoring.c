@@ -242,7 +242,7 @@ START_TEST(floors_never_change) {
             for (int other = 0; other < LENGTH_CLASSES; other++) bytes_put_u32(&all, floors.at[one][other]);
     }
     HashName name = hash_name(hash_of(all.data, all.size));
-    ck_assert_str_eq(name.text, "PINNED");
+    ck_assert_str_eq(name.text, "0f2476f5fd882479a94e5b2cef835115");
     bytes_free(&all);
 }
 
