@@ -41,7 +41,7 @@ step/windows step/arm64: step/emulators
 
 # A test that runs make runs one of its own, not a part of this one.
 job     = env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS tests/run test $(LOGS) $(@:job/%=%)
-bats_on = BUILD="$(abspath $(1))" $(job) bats --tap --print-output-on-failure $(@:job/%=tests/%.bats)
+bats_on = BUILD="$(abspath $(1))" $(job) bats --tap --print-output-on-failure $(BATS_FLAGS) $(@:job/%=tests/%.bats)
 
 job/unit/%: step/unit
 	CK_TAP_LOG_FILE_NAME=- $(job) $(SANITIZED)/tests/$*
