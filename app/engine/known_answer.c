@@ -3,6 +3,7 @@
  * a stretch of one ancestor, which has a heavy part, a mild part and a repeat. */
 #include "app/engine/known_answer.h"
 
+#include "app/engine/audit.h"
 #include "app/unit/hash.h"
 #include "app/unit/record.h"
 #include "kernels/base/array.h"
@@ -87,32 +88,37 @@ void known_answer_init(KnownAnswer *test) {
     search->targets = copy_set(&random, ancestor, TARGETS, KNOWN_TARGETS, test->target_residues, test->target_starts);
 }
 
-static bool put_batch(Device *device, Range batch, HitList *hits, Bytes *records, Error *error) {
+static bool put_piece(const Search *search, Device *device, Piece *piece, Bytes *records, Error *error) {
     const Backend *backend = device->backend;
-    Summary summaries[KNOWN_QUERIES];
-    hit_list_clear(hits);
-    if (!backend->score(device, batch, summaries, error) || !backend->list_hits(device, batch, hits, error) ||
-        (hits->count && !backend->align(device, hits, error)))
+    if (!backend->list_hits(device, piece->queries, &piece->hits, error) || !audit_listing(search, piece, error) ||
+        (piece->hits.count && !backend->align(device, &piece->hits, error)))
         return false;
-    for (size_t i = 0, first = 0; i < batch.end - batch.first; i++) {
-        size_t count = MIN(summaries[i].hit_count, hits->count - first);
-        record_put(records, summaries[i].digest, hits, first, count);
-        first += count;
+    for (size_t i = 0, first = 0; i < piece->queries.end - piece->queries.first; i++) {
+        record_put(records, piece->summaries[i].digest, &piece->hits, first, piece->summaries[i].hit_count);
+        first += piece->summaries[i].hit_count;
     }
     return !records->failed || FAIL_MEMORY(error);
 }
 
+/* A batch of this search is always one piece. */
+static bool put_batch(const Search *search, Device *device, Range batch, Bytes *records, Error *error) {
+    Summary summaries[KNOWN_QUERIES];
+    if (!device->backend->score(device, batch, summaries, error)) return false;
+    Piece *piece = piece_create(search, batch, summaries);
+    bool ok = piece ? put_piece(search, device, piece, records, error) : FAIL_MEMORY(error);
+    piece_free(piece);
+    return ok;
+}
+
 bool known_answer_check(const KnownAnswer *test, Device *device, Error *error) {
-    HitList hits = {0};
     Bytes records = {0};
     bool ok = device->backend->load(device, &test->search, error);
     for (Range batch = {0, 0}; ok && batch.end < KNOWN_QUERIES; batch.first = batch.end) {
         batch.end += MIN(device->batch_limit, KNOWN_QUERIES - batch.first);
-        ok = put_batch(device, batch, &hits, &records, error);
+        ok = put_batch(&test->search, device, batch, &records, error);
     }
     ok = ok && (strcmp(hash_name(hash_of(records.data, records.size)).text, ANSWER) == 0 ||
-                FAIL(error, ERROR_MISCALCULATION, "it fails the known-answer test"));
-    hit_list_free(&hits);
+                FAIL(error, ERROR_MISCALCULATION, "the records are not the known ones"));
     bytes_free(&records);
-    return ok;
+    return ok || (error->kind == ERROR_MISCALCULATION && FAIL_IN(error, "the known-answer test failed"));
 }

@@ -79,13 +79,15 @@ bool schedule_next(Schedule *schedule, size_t device, const Appetite *appetite, 
     if (schedule->left.first == schedule->left.end) return retire(schedule, device);
     double speed = pace_speed(appetite->pace);
     Others others = others_of(schedule, device, now);
-    if (speed < others.top_speed && query_cells(schedule, schedule->left.first) / speed > others.cells / others.speed)
-        return retire(schedule, device);
+    bool is_slower = speed < others.top_speed;
+    double next_query = query_cells(schedule, schedule->left.first);
+    if (is_slower && next_query / speed > others.cells / others.speed) return retire(schedule, device);
 
     double cells = speed * (appetite->is_gpu ? GPU_BATCH_SECONDS : CPU_BATCH_SECONDS);
     double grain = cells_of_grain(schedule, appetite->batch_grain);
     cells = MAX(cells, MIN(grain, speed * LONGEST_BATCH_SECONDS));
-    double share = others.cells * (speed / (speed + others.speed));
+    /* With this share all would finish together. A batch rounds up to whole queries, which is for the fastest to do. */
+    double share = others.cells * (speed / (speed + others.speed)) - (is_slower ? next_query : 0);
     *batch = batch_of_cells(schedule, share <= cells * LAST_BATCH_STRETCH ? share : cells, appetite->batch_limit);
 
     uint64_t taken = search_cells(schedule->search, *batch);

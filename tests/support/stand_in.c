@@ -15,14 +15,14 @@ typedef struct {
     Device *cpu;
     Gate gate;
     const Search *search;
-    Fault fault;
-    bool broken;
+    Fault fault; /* of the last batch */
+    bool faulty, broken;
     int32_t *row;
 } State;
 
 static State *state_of(Device *device) {
     State *state = (State *)device;
-    ck_assert_msg(!state->broken, "a device was used after it failed");
+    if (state->broken) ck_abort_msg("a device was used after it failed");
     return state;
 }
 
@@ -41,7 +41,7 @@ static bool load(Device *device, const Search *search, Error *error) {
     State *state = state_of(device);
     StandIn *model = state->model;
     state->search = search;
-    state->fault = model->faulty_loads-- > 0 ? model->fault : FAULT_NONE;
+    state->faulty = model->faulty_loads-- > 0;
     free(state->row);
     state->row = calloc(search->targets.count, sizeof *state->row);
     if (!cpu_backend.load(state->cpu, search, error)) return false;
@@ -53,8 +53,6 @@ static bool load(Device *device, const Search *search, Error *error) {
 static bool read_scores(Device *device, uint32_t query, int32_t *scores, Error *error) {
     State *state = state_of(device);
     if (!cpu_backend.read_scores(state->cpu, query, scores, error)) return false;
-    Range rows = state->model->faulty_rows;
-    if (rows.end && (query < rows.first || query >= rows.end)) return true;
     for (uint32_t target = search_first_target(state->search, query); target < state->search->targets.count; target++) {
         bool is_hit = scores[target] >= search_floor(state->search, query, target);
         if (state->fault == FAULT_LOW_SCORE && !is_hit) scores[target]--;
@@ -70,7 +68,9 @@ static bool break_down(State *state, ErrorKind kind, Error *error) {
 
 static bool score(Device *device, Range queries, Summary *summaries, Error *error) {
     State *state = state_of(device);
-    ck_assert(queries.first < queries.end && queries.end - queries.first <= device->batch_limit);
+    if (queries.first >= queries.end || queries.end - queries.first > device->batch_limit) ck_abort_msg("a bad batch");
+    bool faulty = state->faulty && queries.end > state->model->first_faulty_query;
+    state->fault = faulty ? state->model->fault : FAULT_NONE;
     if (state->fault == FAULT_LOST) return break_down(state, ERROR_DEVICE_LOST, error);
     if (!cpu_backend.score(state->cpu, queries, summaries, error)) return false;
     for (uint32_t query = queries.first; query < queries.end; query++) {

@@ -26,8 +26,8 @@ typedef struct {
     uint32_t batch_limit; /* 0 for the CPU's own */
     double seconds_per_query;
     Fault fault;
-    int faulty_loads;  /* the fault lasts for this many more calls of `load` */
-    Range faulty_rows; /* the queries whose scores are wrong; {0, 0} for all */
+    int faulty_loads;            /* the fault lasts for this many more calls of `load` */
+    uint32_t first_faulty_query; /* batches that end before it are sound */
     /* Counted by the device: */
     atomic_int opens, closes, batches, queries;
 } StandIn;
