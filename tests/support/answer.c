@@ -1,0 +1,213 @@
+#include "tests/support/answer.h"
+
+#include "cpu_fallback/reference.h"
+#include "kernels/base/array.h"
+#include "kernels/base/parallel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define DIFFERS(error, ...) FAIL(error, ERROR_MISCALCULATION, __VA_ARGS__)
+
+static int32_t *scores_of(const Answer *answer, uint32_t query) {
+    return answer->scores + (size_t)query * answer->search.targets.count;
+}
+
+static Layout layout_of_hit(const Search *search, const Hit *hit) {
+    return layout_of(sequence_at(&search->queries, hit->query), sequence_at(&search->targets, hit->target));
+}
+
+static bool score_pair(void *context, size_t index, unsigned thread, Error *error) {
+    (void)thread;
+    const Answer *answer = context;
+    const Search *search = &answer->search;
+    uint32_t query = index / search->targets.count, target = index % search->targets.count;
+    return target < search_first_target(search, query) ||
+           reference_score(&search->scoring, sequence_at(&search->queries, query),
+                           sequence_at(&search->targets, target), (Gate){0}, &answer->scores[index], error);
+}
+
+typedef struct {
+    const Answer *answer;
+    Trail *trails;
+} Tracing;
+
+static bool trace_hit(void *context, size_t index, unsigned thread, Error *error) {
+    (void)thread;
+    const Tracing *tracing = context;
+    const Search *search = &tracing->answer->search;
+    Layout layout = layout_of_hit(search, &tracing->answer->hits.hits[index]);
+    return reference_align(&search->scoring, &layout, (Gate){0}, &tracing->trails[index], error);
+}
+
+static bool trace_hits(Answer *answer, Error *error) {
+    HitList *hits = &answer->hits;
+    Tracing tracing = {answer, calloc(hits->count + 1, sizeof(Trail))};
+    if (!tracing.trails) return FAIL_MEMORY(error);
+    bool ok = parallel_for(parallel_cores(), hits->count, trace_hit, &tracing, error);
+    for (size_t i = 0; i < hits->count; i++) {
+        Layout layout = layout_of_hit(&answer->search, &hits->hits[i]);
+        Trace trace = trail_trace(&tracing.trails[i]);
+        ok = ok && hit_list_set_path(hits, i, &layout, &trace, error);
+        trail_free(&tracing.trails[i]);
+    }
+    free(tracing.trails);
+    return ok;
+}
+
+bool answer_compute(const Search *search, Answer *answer, Error *error) {
+    size_t pairs = (size_t)search->queries.count * search->targets.count;
+    *answer = (Answer){.search = *search, .scores = calloc(pairs, sizeof(int32_t))};
+    if (!answer->scores) return FAIL_MEMORY(error);
+    if (!parallel_for(parallel_cores(), pairs, score_pair, answer, error)) return false;
+    for (uint32_t query = 0; query < search->queries.count; query++) {
+        for (uint32_t target = search_first_target(search, query); target < search->targets.count; target++) {
+            int32_t score = scores_of(answer, query)[target];
+            if (score >= search_floor(search, query, target) &&
+                !hit_list_add(&answer->hits, query, target, score, error))
+                return false;
+        }
+    }
+    return trace_hits(answer, error);
+}
+
+static int compare_hits(const void *a, const void *b) {
+    const Hit *x = a, *y = b;
+    return x->query != y->query ? (x->query > y->query ? 1 : -1) : (x->target > y->target) - (x->target < y->target);
+}
+
+static bool add_mirrored_hit(const Answer *answer, const Hit *hit, HitList *list, Error *error) {
+    Sequence query = sequence_at(&answer->search.queries, hit->query);
+    Sequence target = sequence_at(&answer->search.targets, hit->target);
+    bool identical = query.length == target.length && !memcmp(query.residues, target.residues, query.length);
+    if (!hit_list_add(list, hit->target, hit->query, hit->score, error)) return false;
+    if (!ARRAY_RESERVE(list->runs, list->run_capacity, list->run_count + hit->run_count)) return FAIL_MEMORY(error);
+    Hit *mirrored = &list->hits[list->count - 1];
+    mirrored->query_start = identical ? hit->query_start : hit->target_start;
+    mirrored->target_start = identical ? hit->target_start : hit->query_start;
+    mirrored->first_run = (uint32_t)list->run_count;
+    mirrored->run_count = hit->run_count;
+    for (uint32_t i = 0; i < hit->run_count; i++) {
+        Run run = hit_path(&answer->hits, hit)[i];
+        Step other = run_step(run) == STEP_QUERY ? STEP_TARGET : STEP_QUERY;
+        list->runs[list->run_count++] =
+            identical || run_step(run) == STEP_PAIR ? run : run_make(other, run_length(run));
+    }
+    return true;
+}
+
+bool answer_mirror(const Answer *answer, Answer *mirror, Error *error) {
+    const Search *search = &answer->search;
+    *mirror = (Answer){.search = {.scoring = search->scoring, .queries = search->targets, .targets = search->queries},
+                       .scores = calloc(search->queries.count, search->targets.count * sizeof(int32_t))};
+    if (!mirror->scores) return FAIL_MEMORY(error);
+    for (int a = 0; a < LENGTH_CLASSES; a++)
+        for (int b = 0; b < LENGTH_CLASSES; b++) mirror->search.floors.at[a][b] = search->floors.at[b][a];
+    for (uint32_t a = 0; a < search->targets.count; a++)
+        for (uint32_t b = 0; b < search->queries.count; b++) scores_of(mirror, a)[b] = scores_of(answer, b)[a];
+    for (size_t i = 0; i < answer->hits.count; i++)
+        if (!add_mirrored_hit(answer, &answer->hits.hits[i], &mirror->hits, error)) return false;
+    if (mirror->hits.count) qsort(mirror->hits.hits, mirror->hits.count, sizeof(Hit), compare_hits);
+    return true;
+}
+
+static bool name_pair(const Search *search, uint32_t query, uint32_t target, Error *error) {
+    return FAIL_IN(error, "query %u (%u residues), target %u (%u residues)", query,
+                   sequence_at(&search->queries, query).length, target, sequence_at(&search->targets, target).length);
+}
+
+static bool check_query(const Answer *answer, Device *device, uint32_t query, Summary summary, Error *error) {
+    const Search *search = &answer->search;
+    const int32_t *expected = scores_of(answer, query);
+    int32_t *scores = malloc(search->targets.count * sizeof *scores);
+    if (!scores) return FAIL_MEMORY(error);
+    memset(scores, 0xff, search->targets.count * sizeof *scores);
+    bool ok = device->backend->read_scores(device, query, scores, error);
+    for (uint32_t target = search_first_target(search, query); ok && target < search->targets.count; target++) {
+        if (scores[target] == expected[target]) continue;
+        error_set(error, ERROR_MISCALCULATION, "the score is %d, not %d", scores[target], expected[target]);
+        ok = name_pair(search, query, target, error);
+    }
+    free(scores);
+    if (!ok) return false;
+    Summary right = summary_of_scores(search, query, expected);
+    if (summary.hit_count != right.hit_count)
+        return DIFFERS(error, "query %u counts %u hits, not %u", query, summary.hit_count, right.hit_count);
+    return summary.digest == right.digest || DIFFERS(error, "query %u has the wrong digest", query);
+}
+
+static bool check_hit(const HitList *list, const Hit *hit, const HitList *right_list, const Hit *right, Error *error) {
+    if (hit->query != right->query || hit->target != right->target || hit->score != right->score)
+        return DIFFERS(error, "in place of its hit with score %d is query %u, target %u, score %d", right->score,
+                       hit->query, hit->target, hit->score);
+    if (hit->query_start != right->query_start || hit->target_start != right->target_start ||
+        hit->run_count != right->run_count)
+        return DIFFERS(error, "score %d: the path has %u runs from %u,%u, not %u from %u,%u", hit->score,
+                       hit->run_count, hit->query_start, hit->target_start, right->run_count, right->query_start,
+                       right->target_start);
+    if ((size_t)hit->first_run + hit->run_count > list->run_count)
+        return DIFFERS(error, "the path is outside the list");
+    for (uint32_t i = 0; i < hit->run_count; i++) {
+        Run run = hit_path(list, hit)[i], expected = hit_path(right_list, right)[i];
+        if (run != expected)
+            return DIFFERS(error, "score %d: run %u of %u is %u steps of kind %d, not %u of kind %d", hit->score, i,
+                           hit->run_count, run_length(run), run_step(run), run_length(expected), run_step(expected));
+    }
+    return true;
+}
+
+static bool check_hits(const Answer *answer, Device *device, Range batch, Random *ragged, Error *error) {
+    const HitList *right = &answer->hits;
+    size_t first = 0, end = right->count;
+    while (first < end && right->hits[first].query < batch.first) first++;
+    while (first < end && right->hits[end - 1].query >= batch.end) end--;
+
+    HitList list = {0};
+    uint32_t cut = batch.first + (ragged ? random_below(ragged, batch.end - batch.first) : 0);
+    bool ok = (cut == batch.first || device->backend->list_hits(device, (Range){batch.first, cut}, &list, error)) &&
+              device->backend->list_hits(device, (Range){cut, batch.end}, &list, error);
+    if (ok && list.count != end - first)
+        ok = DIFFERS(error, "queries %u to %u list %zu hits, not %zu", batch.first, batch.end - 1, list.count,
+                     end - first);
+    ok = ok && (!list.count || device->backend->align(device, &list, error));
+    for (size_t i = 0; ok && i < list.count; i++) {
+        const Hit *expected = &right->hits[first + i];
+        ok = check_hit(&list, &list.hits[i], right, expected, error) ||
+             name_pair(&answer->search, expected->query, expected->target, error);
+    }
+    hit_list_free(&list);
+    return ok;
+}
+
+static bool check_batch(const Answer *answer, Device *device, Range batch, Random *ragged, Error *error) {
+    Summary *summaries = calloc(batch.end - batch.first, sizeof *summaries);
+    if (!summaries) return FAIL_MEMORY(error);
+    bool ok = device->backend->score(device, batch, summaries, error);
+    for (uint32_t query = batch.first; ok && query < batch.end; query++)
+        ok = check_query(answer, device, query, summaries[query - batch.first], error);
+    /* The scores must outlast the alignment of their hits. */
+    ok = ok && check_hits(answer, device, batch, ragged, error) &&
+         check_query(answer, device, batch.first, summaries[0], error);
+    free(summaries);
+    return ok;
+}
+
+bool answer_check(const Answer *answer, Device *device, Random *ragged, Error *error) {
+    if (!device->backend->load(device, &answer->search, error)) return false;
+    if (!device->batch_limit) return DIFFERS(error, "the batch limit is 0");
+    uint32_t count = answer->search.queries.count;
+    for (uint32_t first = 0; first < count;) {
+        uint32_t size = MIN(device->batch_limit, count - first);
+        if (ragged) size = 1 + random_below(ragged, 1 + random_below(ragged, size));
+        bool left_out = ragged && !random_below(ragged, 4);
+        if (!left_out && !check_batch(answer, device, (Range){first, first + size}, ragged, error)) return false;
+        first += size;
+    }
+    return true;
+}
+
+void answer_free(Answer *answer) {
+    free(answer->scores);
+    hit_list_free(&answer->hits);
+    *answer = (Answer){0};
+}

@@ -1,0 +1,27 @@
+/* The reference's whole answer to a search, and the comparison of a device with it. */
+#ifndef KINDRED_TESTS_ANSWER_H
+#define KINDRED_TESTS_ANSWER_H
+
+#include "kernels/backend.h"
+#include "kernels/base/random.h"
+
+/* Starts as {0}. */
+typedef struct {
+    Search search;
+    int32_t *scores; /* a row of targets for each query */
+    HitList hits;    /* by query and then by target, with paths */
+} Answer;
+
+/* The search's sequences must outlive the answer. It uses every core. */
+bool answer_compute(const Search *search, Answer *answer, Error *error);
+
+/* The answer with queries and targets swapped, as the tie rule promises it. Not for triangles. */
+bool answer_mirror(const Answer *answer, Answer *mirror, Error *error);
+
+/* Loads the search and compares summaries, scores, hits and paths; a difference is ERROR_MISCALCULATION. With `ragged`,
+ * which may be NULL, batches are of random sizes, leave out some queries, and have their hits listed in pieces. */
+bool answer_check(const Answer *answer, Device *device, Random *ragged, Error *error);
+
+void answer_free(Answer *answer);
+
+#endif

@@ -1,0 +1,155 @@
+#include "tests/support/generate.h"
+
+#include "app/scoring/scheme.h"
+#include "kernels/base/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void put_residue(Bytes *sequence, uint32_t code) {
+    bytes_put_u8(sequence, (uint8_t)code);
+    if (sequence->failed) abort();
+}
+
+uint32_t generate_between(Random *random, uint32_t low, uint32_t high) {
+    return low + (uint32_t)random_below(random, high - low + 1);
+}
+
+void generate_random(Bytes *sequence, Random *random, uint32_t length, uint32_t letters) {
+    for (uint32_t i = 0; i < length; i++) put_residue(sequence, generate_between(random, 0, letters - 1));
+}
+
+void generate_repeat(Bytes *sequence, const char *motif, uint32_t length) {
+    static const char letters[] = RESIDUE_LETTERS;
+    size_t period = strlen(motif);
+    for (uint32_t i = 0; i < length; i++)
+        put_residue(sequence, (uint32_t)(strchr(letters, motif[i % period]) - letters));
+}
+
+void generate_mutant(Bytes *sequence, Random *random, Sequence parent, uint32_t percent) {
+    for (uint32_t i = 0; i < parent.length; i++) {
+        if (random_below(random, 100) < percent)
+            generate_random(sequence, random, 1, STANDARD_RESIDUES);
+        else
+            put_residue(sequence, parent.residues[i]);
+        if (random_below(random, 1000) >= percent) continue;
+        uint32_t gap = generate_between(random, 1, 6);
+        if (random_below(random, 2))
+            i += gap;
+        else
+            generate_random(sequence, random, gap, STANDARD_RESIDUES);
+    }
+}
+
+Sequence sequence_of(const Bytes *sequence) {
+    return (Sequence){sequence->data, (uint32_t)sequence->size};
+}
+
+Bytes *pile_add(Pile *pile) {
+    if (!ARRAY_RESERVE(pile->sequences, pile->capacity, pile->count + 1)) abort();
+    pile->sequences[pile->count] = (Bytes){0};
+    return &pile->sequences[pile->count++];
+}
+
+void pile_add_proteins(Pile *pile, Random *random, const Pile *kin, uint32_t count, uint32_t shortest,
+                       uint32_t longest) {
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t length = generate_between(random, shortest, longest);
+        Bytes protein = {0};
+        if (kin->count && random_below(random, 2)) {
+            Sequence parent = sequence_of(&kin->sequences[random_below(random, kin->count)]);
+            uint32_t skipped = generate_between(random, 0, parent.length / 2);
+            generate_random(&protein, random, generate_between(random, 0, length / 3), STANDARD_RESIDUES);
+            generate_mutant(&protein, random,
+                            (Sequence){parent.residues + skipped, MIN(parent.length - skipped, length)},
+                            generate_between(random, 0, 60));
+        }
+        if (protein.size < length)
+            generate_random(&protein, random, length - (uint32_t)protein.size, STANDARD_RESIDUES);
+        protein.size = length;
+        *pile_add(pile) = protein;
+    }
+}
+
+static int compare_keys(const void *a, const void *b) {
+    uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
+    return (x > y) - (x < y);
+}
+
+SequenceSet pile_set(Pile *pile) {
+    uint64_t *keys = calloc(pile->count + 1, sizeof *keys);
+    pile->residues.size = pile->starts.size = 0;
+    uint32_t *starts = (uint32_t *)bytes_extend(&pile->starts, (pile->count + 1) * sizeof *starts);
+    if (!keys || !starts) abort();
+    for (size_t i = 0; i < pile->count; i++) keys[i] = (uint64_t)(UINT32_MAX - pile->sequences[i].size) << 32 | i;
+    qsort(keys, pile->count, sizeof *keys, compare_keys);
+    starts[0] = 0;
+    for (size_t i = 0; i < pile->count; i++) {
+        const Bytes *sequence = &pile->sequences[(uint32_t)keys[i]];
+        bytes_put(&pile->residues, sequence->data, sequence->size);
+        starts[i + 1] = (uint32_t)pile->residues.size;
+    }
+    free(keys);
+    if (pile->residues.failed) abort();
+    return (SequenceSet){pile->residues.data, starts, (uint32_t)pile->count};
+}
+
+void pile_free(Pile *pile) {
+    for (size_t i = 0; i < pile->count; i++) bytes_free(&pile->sequences[i]);
+    free(pile->sequences);
+    bytes_free(&pile->residues);
+    bytes_free(&pile->starts);
+    *pile = (Pile){0};
+}
+
+Scoring generate_scoring(const char *matrix, int32_t gap_open, int32_t gap_extend) {
+    Scheme scheme;
+    Error error;
+    if (!scheme_find(matrix, DEFAULT_GAP_COST, DEFAULT_GAP_COST, &scheme, &error)) abort();
+    scheme.scoring.gap_open = gap_open;
+    scheme.scoring.gap_extend = gap_extend;
+    return scheme.scoring;
+}
+
+Scoring generate_random_scoring(Random *random, int low, int high, int32_t gap_open, int32_t gap_extend) {
+    Scoring scoring = {.gap_open = gap_open, .gap_extend = gap_extend};
+    for (int a = 0; a < ALPHABET_SIZE; a++) {
+        for (int b = 0; b <= a; b++) {
+            /* Mismatches lean low, so that unrelated sequences still have local alignments. */
+            int one = (int)random_below(random, high - low + 1), other = (int)random_below(random, high - low + 1);
+            scoring.matrix[a][b] = scoring.matrix[b][a] = (int8_t)(low + (a == b ? MAX(one, other) : MIN(one, other)));
+        }
+    }
+    scoring.matrix[0][0] = (int8_t)high;
+    scoring.matrix[0][1] = scoring.matrix[1][0] = (int8_t)low;
+    return scoring;
+}
+
+Floors generate_floors(Random *random, uint32_t low, uint32_t high) {
+    Floors floors;
+    for (int query = 0; query < LENGTH_CLASSES; query++)
+        for (int target = 0; target < LENGTH_CLASSES; target++)
+            floors.at[query][target] = (int32_t)generate_between(random, low, high);
+    return floors;
+}
+
+void sample_seal(Sample *sample) {
+    Search *search = &sample->search;
+    search->triangle = !sample->targets.count;
+    search->queries = pile_set(&sample->queries);
+    search->targets = search->triangle ? search->queries : pile_set(&sample->targets);
+}
+
+Sample sample_of_proteins(Random *random, uint32_t queries, uint32_t targets, uint32_t longest) {
+    Sample sample = {.search.scoring = generate_scoring("BLOSUM62", 11, 1)};
+    sample.search.floors = generate_floors(random, 50, 70);
+    pile_add_proteins(&sample.queries, random, &sample.queries, queries, 1, longest);
+    pile_add_proteins(&sample.targets, random, &sample.queries, targets, 1, longest);
+    sample_seal(&sample);
+    return sample;
+}
+
+void sample_free(Sample *sample) {
+    pile_free(&sample->queries);
+    pile_free(&sample->targets);
+}

@@ -1,0 +1,68 @@
+/* Seeded sequences, sets and searches for tests. Running out of memory here aborts. */
+#ifndef KINDRED_TESTS_GENERATE_H
+#define KINDRED_TESTS_GENERATE_H
+
+#include "kernels/base/bytes.h"
+#include "kernels/base/random.h"
+#include "kernels/search.h"
+
+enum { STANDARD_RESIDUES = 20 };
+
+/* From `low` to `high`, both included. */
+uint32_t generate_between(Random *random, uint32_t low, uint32_t high);
+
+/* Each of these appends residues to a sequence, so that one can be made of several parts. */
+
+/* Codes under `letters`, all equally likely. */
+void generate_random(Bytes *sequence, Random *random, uint32_t length, uint32_t letters);
+/* A motif, written in RESIDUE_LETTERS, over and over. */
+void generate_repeat(Bytes *sequence, const char *motif, uint32_t length);
+/* A relative of the parent: about `percent` of its residues are replaced, and a tenth as many start a short gap. */
+void generate_mutant(Bytes *sequence, Random *random, Sequence parent, uint32_t percent);
+
+Sequence sequence_of(const Bytes *sequence);
+
+/* Sequences in any order, on their way to becoming a set. Starts as {0}. */
+typedef struct {
+    Bytes *sequences;
+    size_t count, capacity;
+    Bytes residues, starts;
+} Pile;
+
+/* Adds an empty sequence to fill. The pointer lasts until the next one is added; its residues stay where they are. */
+Bytes *pile_add(Pile *pile);
+
+/* Adds `count` sequences of `shortest` to `longest` residues. About half are relatives of one in `kin`, which may be
+ * the pile itself. */
+void pile_add_proteins(Pile *pile, Random *random, const Pile *kin, uint32_t count, uint32_t shortest,
+                       uint32_t longest);
+
+/* The sequences as a set, the longest first and otherwise as added. It lasts until the next call or pile_free. */
+SequenceSet pile_set(Pile *pile);
+
+void pile_free(Pile *pile);
+
+/* One of the named matrices, with any gap costs. */
+Scoring generate_scoring(const char *matrix, int32_t gap_open, int32_t gap_extend);
+
+/* A symmetric matrix of random scores from `low` to `high`, both of which occur. */
+Scoring generate_random_scoring(Random *random, int low, int high, int32_t gap_open, int32_t gap_extend);
+
+/* Random floors from `low` to `high`. */
+Floors generate_floors(Random *random, uint32_t low, uint32_t high);
+
+/* A search with the piles that hold its sequences. Starts as {0}. */
+typedef struct {
+    Search search;
+    Pile queries, targets;
+} Sample;
+
+/* Makes the search's sets from the piles. With no targets it becomes a triangle of the queries. */
+void sample_seal(Sample *sample);
+
+/* A sealed sample of protein families under BLOSUM62 11/1, in which relatives are hits. 0 targets make a triangle. */
+Sample sample_of_proteins(Random *random, uint32_t queries, uint32_t targets, uint32_t longest);
+
+void sample_free(Sample *sample);
+
+#endif
