@@ -1,0 +1,133 @@
+#include "boinc_glue/server/download.h"
+
+#include "boinc_glue/server/changes.h"
+#include "boinc_glue/server/document.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool staging_open(Staging *staging, const Project *project, const char *name, Error *error) {
+    *staging = (Staging){.project = project};
+    return path_format(&staging->folder, error, "%s/.%s", project->download.text, name) &&
+           folder_remove(staging->folder.text, error);
+}
+
+bool staging_add(Staging *staging, const char *name, const Bytes *content, Error *error) {
+    Path path;
+    if (!staging->count++ && !folder_make(staging->folder.text, error)) return false;
+    if (!path_format(&path, error, "%s/%s", staging->folder.text, name)) return false;
+    FILE *stream = fopen(path.text, "wb");
+    if (!stream) return FAIL_ERRNO(error, "cannot write %s", path.text);
+    /* The web server must be able to read it, whatever our umask. */
+    bool ok = fchmod(fileno(stream), 0644) == 0 && fwrite(content->data, 1, content->size, stream) == content->size;
+    return (fclose(stream) == 0 && ok) || FAIL_ERRNO(error, "cannot write %s", path.text);
+}
+
+/* One wait for the whole disk is far quicker than one for each of thousands of files. */
+static bool sync_disk(const char *folder, Error *error) {
+    int descriptor = open(folder, O_RDONLY | O_CLOEXEC);
+    bool ok = (descriptor >= 0 && syncfs(descriptor) == 0) || FAIL_ERRNO(error, "cannot write %s to disk", folder);
+    if (descriptor >= 0) close(descriptor);
+    return ok;
+}
+
+static bool run_stage_file(const Staging *staging, bool gzip, Error *error) {
+    const char *folder = staging->folder.text;
+    const char *arguments[] = {"bin/stage_file_native", gzip ? "--gzip" : folder, gzip ? folder : NULL, NULL};
+    mode_t mask = umask(0);
+    umask(mask & 022); /* for the folders and compressed copies that the tool makes */
+    bool ok = project_run(staging->project, arguments, NULL, NULL, error);
+    umask(mask);
+    return ok;
+}
+
+bool staging_commit(Staging *staging, bool gzip, Error *error) {
+    if (!staging->count) return true;
+    staging->count = 0;
+    return sync_disk(staging->folder.text, error) && run_stage_file(staging, gzip, error) &&
+           sync_disk(staging->folder.text, error) && folder_remove(staging->folder.text, error);
+}
+
+typedef bool (*FileVisit)(void *context, const char *path, Error *error);
+
+/* The hierarchy is the top folder and, unless the project turned them off, one level of folders named in hexadecimal. */
+static bool visit_files(const char *folder, bool top, const char *prefix, FileVisit visit, void *context,
+                        Error *error) {
+    DIR *listing = opendir(folder);
+    if (!listing) return (!top && errno == ENOTDIR) || FAIL_ERRNO(error, "cannot list %s", folder);
+    bool ok = true;
+    for (const struct dirent *entry; ok && (entry = readdir(listing));) {
+        const char *name = entry->d_name;
+        bool wanted = strncmp(name, prefix, strlen(prefix)) == 0;
+        if (!wanted && (!top || name[strspn(name, "0123456789abcdef")])) continue;
+        Path path;
+        ok = path_format(&path, error, "%s/%s", folder, name) &&
+             (wanted ? visit(context, path.text, error) : visit_files(path.text, false, prefix, visit, context, error));
+    }
+    closedir(listing);
+    return ok;
+}
+
+/* The tool writes a compressed copy in place. A whole one ends with the size of the original. */
+static bool has_whole_copy(const char *path) {
+    Path copy;
+    Error ignored;
+    uint64_t size;
+    uint8_t end[4];
+    if (!file_size(path, &size, &ignored) || !path_format(&copy, &ignored, "%s.gz", path)) return false;
+    FILE *stream = fopen(copy.text, "rb");
+    if (!stream) return false;
+    bool whole = fseek(stream, -4, SEEK_END) == 0 && fread(end, sizeof end, 1, stream) == 1 &&
+                 cursor_u32(&(Cursor){.at = end, .left = sizeof end}) == (uint32_t)size;
+    fclose(stream);
+    return whole;
+}
+
+typedef struct {
+    DownloadVisit visit;
+    void *context;
+} Visitor;
+
+static bool visit_if_compressed(void *context, const char *path, Error *error) {
+    const Visitor *visitor = context;
+    (void)error;
+    if (has_whole_copy(path)) visitor->visit(visitor->context, path_name(path));
+    return true;
+}
+
+bool download_visit_compressed(const Project *project, const char *prefix, DownloadVisit visit, void *context,
+                               Error *error) {
+    return visit_files(project->download.text, true, prefix, visit_if_compressed, &(Visitor){visit, context}, error);
+}
+
+/* BOINC's file_deleter may get there first. */
+static bool remove_file(void *context, const char *path, Error *error) {
+    uint64_t size, *bytes = context;
+    if (file_size(path, &size, error)) *bytes += size;
+    return folder_remove(path, error);
+}
+
+bool download_remove(const Project *project, const char *prefix, uint64_t *bytes, Error *error) {
+    return visit_files(project->download.text, true, prefix, remove_file, bytes, error);
+}
+
+bool download_recall(const Project *project, const char *prefix, bool recall, Error *error) {
+    static const char PATTERNS[] = "file_delete_regex";
+    Changes quiet = changes_quiet(project);
+    Bytes text = {0};
+    Path path;
+    char line[256];
+    if (!project_path(project, &path, error, "%s", PATTERNS)) return false;
+    if (!file_exists(path.text) && !recall) return true;
+    bool ok = !file_exists(path.text) || file_read(path.text, UINT32_MAX, &text, error);
+    snprintf(line, sizeof line, "^%s\n", prefix);
+    document_fill(&text, line, "");
+    if (recall) bytes_printf(&text, "%s%s", text.size && text.data[text.size - 1] != '\n' ? "\n" : "", line);
+    ok = ok && changes_put_file(&quiet, PATTERNS, &text, 0644, NULL, error);
+    bytes_free(&text);
+    return ok;
+}

@@ -1,0 +1,33 @@
+/* Input files in the project's download hierarchy. A `prefix` is letters, digits and underscores. */
+#ifndef KINDRED_GLUE_DOWNLOAD_H
+#define KINDRED_GLUE_DOWNLOAD_H
+
+#include "boinc_glue/server/project.h"
+
+/* Files on their way in. They are written to a folder inside the hierarchy and then renamed into place, so a crash
+ * leaves no short file under a name that can never be used again. */
+typedef struct {
+    const Project *project;
+    Path folder;
+    size_t count;
+} Staging;
+
+/* Drops what an earlier run left there. One process at a time may use a name. */
+bool staging_open(Staging *staging, const Project *project, const char *name, Error *error);
+bool staging_add(Staging *staging, const char *name, const Bytes *content, Error *error);
+
+/* Moves the added files into place, with compressed copies if asked, and waits until they are on the disk. */
+bool staging_commit(Staging *staging, bool gzip, Error *error);
+
+/* Visits the name of each file that starts with `prefix` and has a whole compressed copy. */
+typedef void (*DownloadVisit)(void *context, const char *name);
+bool download_visit_compressed(const Project *project, const char *prefix, DownloadVisit visit, void *context,
+                               Error *error);
+
+/* Removes all files that start with `prefix`, and adds their size to `bytes`. */
+bool download_remove(const Project *project, const char *prefix, uint64_t *bytes, Error *error);
+
+/* Has the scheduler tell clients to delete their sticky files that start with `prefix`, or stop telling them. */
+bool download_recall(const Project *project, const char *prefix, bool recall, Error *error);
+
+#endif

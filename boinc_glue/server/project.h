@@ -1,0 +1,35 @@
+/* A BOINC project's folder, and the running of its tools. */
+#ifndef KINDRED_GLUE_PROJECT_H
+#define KINDRED_GLUE_PROJECT_H
+
+#include "kernels/base/files.h"
+
+/* Starts as {0}. */
+typedef struct {
+    Path folder; /* absolute */
+    Path download, keys;
+    Bytes config; /* config.xml */
+} Project;
+
+/* Fails with ERROR_INPUT where the folder is no BOINC project. */
+bool project_open(Project *project, const char *folder, Error *error);
+void project_close(Project *project);
+
+/* The path of something in the project's folder. */
+bool project_path(const Project *project, Path *path, Error *error, const char *format, ...) PRINTF_LIKE(4);
+
+/* Whether an option of config.xml is on: an empty tag, or a number other than 0. */
+bool project_flag(const Project *project, const char *tag);
+
+/* Runs a program in the project's folder. `arguments` ends with NULL; `input` and `output` may be NULL. A status other
+ * than 0 is an error that quotes the program. Many of BOINC's tools exit 0 after failing, so check their work too. */
+bool project_run(const Project *project, const char *const *arguments, const Bytes *input, Bytes *output, Error *error);
+
+/* Adds the last that a tool printed to an error about its work, on one line. Always false. */
+bool project_quote(const Bytes *output, Error *error);
+
+/* Takes the lock of this name in the project's folder, or fails at once. `unlock` or the end of the process frees it. */
+bool project_lock(const Project *project, const char *name, int *lock, Error *error);
+void project_unlock(int lock);
+
+#endif

@@ -1,0 +1,165 @@
+#include "boinc_glue/server/release.h"
+
+#include "boinc_glue/server/database.h"
+#include "boinc_glue/server/document.h"
+#include "kernels/base/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ID, NUMBER, PLATFORM, PLAN_CLASS, DEPRECATED, DESCRIPTION, FIELDS };
+
+/* The oldest come first. */
+static bool read_versions(const Project *project, const Release *release, Rows *rows, Error *error) {
+    return database_query(project, rows, error,
+                          "select v.id, v.version_num, platform.name, v.plan_class, v.deprecated, v.xml_doc from "
+                          "app_version v join app on app.id = v.appid join platform on platform.id = v.platformid "
+                          "where app.name = '%s' order by v.version_num",
+                          release->app);
+}
+
+static AppVersion *version_of_row(const Release *release, char **row) {
+    for (AppVersion *version = release->versions; version < release->versions + release->count; version++)
+        if (strcmp(version->platform, row[PLATFORM]) == 0 && strcmp(version->plan_class, row[PLAN_CLASS]) == 0)
+            return version;
+    return NULL;
+}
+
+static bool describes(const char *description, const AppVersion *version) {
+    XmlSpan document = {description, strlen(description)}, rest = document, found;
+    char api_version[32];
+    size_t count = 0;
+    while (xml_next(&rest, "file_info", &found)) count++;
+    for (size_t i = 0; i < version->file_count; i++)
+        if (!document_find_named(document, "file_info", version->files[i].physical, &found)) return false;
+    xml_text(document, "api_version", api_version, sizeof api_version);
+    return count == version->file_count && strcmp(api_version, version->api_version) == 0;
+}
+
+bool release_compare(const Project *project, Release *release, Error *error) {
+    Rows rows = {0};
+    bool ok = read_versions(project, release, &rows, error);
+    for (char *row[FIELDS]; ok && rows_next(&rows, row, FIELDS);) {
+        AppVersion *version = version_of_row(release, row);
+        release->number = MAX(release->number, (unsigned)strtoul(row[NUMBER], NULL, 10) + 1);
+        if (version && *row[DEPRECATED] == '0') version->present = describes(row[DESCRIPTION], version);
+    }
+    rows_free(&rows);
+    return ok;
+}
+
+/* A library is copied into the task's folder under its own name, which is where both systems' loaders look. */
+static void describe(const Release *release, const AppVersion *version, Bytes *document) {
+    Bytes libraries = {0};
+    bytes_printf(&libraries, "%s", "");
+    for (size_t i = 1; i < version->file_count; i++) {
+        bytes_printf(&libraries, "    <file>\n        ");
+        xml_put_element(&libraries, "physical_name", "%s", version->files[i].physical);
+        bytes_printf(&libraries, "        ");
+        xml_put_element(&libraries, "logical_name", "%s", version->files[i].name);
+        bytes_printf(&libraries, "        <copy_file/>\n    </file>\n");
+    }
+    bytes_printf(document, "%s", release->version_template);
+    document_fill(document, "@API_VERSION@", version->api_version);
+    document_fill(document, "@PROGRAM@", version->files[0].physical);
+    if (!libraries.failed) document_fill(document, "@LIBRARIES@", (const char *)libraries.data);
+    document->failed |= libraries.failed;
+    bytes_free(&libraries);
+}
+
+static bool copy_signed(Changes *quiet, const Release *release, const char *folder, const char *name, Error *error) {
+    Path from, to;
+    for (int is_signature = 0; is_signature < 2; is_signature++) {
+        const char *ending = is_signature ? ".sig" : "";
+        if (!project_path(quiet->project, &from, error, "%s/%s%s", release->signing_folder, name, ending) ||
+            !path_format(&to, error, "%s/%s%s", folder, name, ending) ||
+            !changes_copy_file(quiet, to.text, from.text, is_signature ? 0644 : 0755, error))
+            return false;
+    }
+    return true;
+}
+
+static bool lay_out(const Project *project, const Release *release, const char *folder, const AppVersion *version,
+                    Error *error) {
+    Changes quiet = changes_quiet(project);
+    Bytes document = {0};
+    Path path;
+    for (size_t i = 0; i < version->file_count; i++)
+        if (!copy_signed(&quiet, release, folder, version->files[i].physical, error)) return false;
+    describe(release, version, &document);
+    bool ok = path_format(&path, error, "%s/version.xml", folder) &&
+              changes_put_file(&quiet, path.text, &document, 0644, NULL, error);
+    bytes_free(&document);
+    return ok;
+}
+
+static bool confirm(const Project *project, const Release *release, Error *error) {
+    for (const AppVersion *version = release->versions; version < release->versions + release->count; version++) {
+        if (!version->present)
+            return FAIL(error, ERROR_SYSTEM, "bin/update_versions did not add the version for %s %s", version->platform,
+                        version->plan_class);
+        for (const ReleaseFile *file = version->files; file < version->files + version->file_count; file++) {
+            Path served;
+            uint64_t size, served_size;
+            if (!path_format(&served, error, "%s/%s", project->download.text, file->physical) ||
+                !file_size(file->source.text, &size, error) || !file_size(served.text, &served_size, error))
+                return false;
+            if (size != served_size) return FAIL(error, ERROR_SYSTEM, "%s is incomplete", served.text);
+        }
+    }
+    return true;
+}
+
+static bool add_versions(Changes *changes, Release *release, Error *error) {
+    const Project *project = changes->project;
+    Path folder, path;
+    unsigned before = changes->count;
+    if (!path_format(&folder, error, "apps/%s/%u.%02u", release->app, release->number / 100, release->number % 100) ||
+        !project_path(project, &path, error, "%s", folder.text))
+        return false;
+    /* The database has nothing of this number, so the folder can only be what an interrupted run left. */
+    if (!changes->dry_run && !folder_remove(path.text, error)) return false;
+    for (const AppVersion *version = release->versions; version < release->versions + release->count; version++) {
+        if (version->present) continue;
+        if (!path_format(&path, error, "%s/%s%s%s", folder.text, version->platform, *version->plan_class ? "__" : "",
+                         version->plan_class))
+            return false;
+        if (changes_announce(changes, "add the app version %s", path.text) &&
+            !lay_out(project, release, path.text, version, error))
+            return false;
+    }
+    if (changes->dry_run) return true;
+    if (changes->count == before) return confirm(project, release, error);
+    Bytes output = {0};
+    bool ok = project_run(project, (const char *[]){"bin/update_versions", "--noconfirm", NULL}, NULL, &output, error) &&
+              release_compare(project, release, error) &&
+              (confirm(project, release, error) || project_quote(&output, error));
+    bytes_free(&output);
+    return ok;
+}
+
+static bool has_platform(const Release *release, const char *platform) {
+    for (size_t i = 0; i < release->count; i++)
+        if (strcmp(release->versions[i].platform, platform) == 0) return true;
+    return false;
+}
+
+static bool deprecate_others(Changes *changes, const Release *release, Error *error) {
+    Rows rows = {0};
+    Path trigger; /* has the feeder read the versions again */
+    bool ok = project_path(changes->project, &trigger, error, "reread_db") &&
+              read_versions(changes->project, release, &rows, error);
+    for (char *row[FIELDS]; ok && rows_next(&rows, row, FIELDS);) {
+        if (*row[DEPRECATED] != '0' || !has_platform(release, row[PLATFORM]) || version_of_row(release, row)) continue;
+        if (changes_announce(changes, "deprecate version %s for %s %s", row[NUMBER], row[PLATFORM], row[PLAN_CLASS]))
+            ok = database_query(changes->project, NULL, error, "update app_version set deprecated = 1 where id = %lu",
+                                strtoul(row[ID], NULL, 10)) &&
+                 file_write(trigger.text, "", 0, error);
+    }
+    rows_free(&rows);
+    return ok;
+}
+
+bool release_install(Changes *changes, Release *release, Error *error) {
+    return add_versions(changes, release, error) && deprecate_others(changes, release, error);
+}

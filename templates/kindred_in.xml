@@ -1,0 +1,33 @@
+<input_template>
+    <file_info>
+        <number>0</number>
+    </file_info>
+    <file_info>
+        <number>1</number>
+        <sticky/>
+        <sticky_lifetime>1209600</sticky_lifetime>
+        <no_delete/>
+        <gzip/>
+    </file_info>
+    <file_info>
+        <number>2</number>
+        <sticky/>
+        <sticky_lifetime>1209600</sticky_lifetime>
+        <no_delete/>
+        <gzip/>
+    </file_info>
+    <workunit>
+        <file_ref>
+            <file_number>0</file_number>
+            <open_name>unit</open_name>
+        </file_ref>
+        <file_ref>
+            <file_number>1</file_number>
+            <open_name>query</open_name>
+        </file_ref>
+        <file_ref>
+            <file_number>2</file_number>
+            <open_name>target</open_name>
+        </file_ref>
+    </workunit>
+</input_template>
