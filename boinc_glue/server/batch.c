@@ -9,7 +9,7 @@
 #include <time.h>
 
 /* Picks a batch's workunits by name, given its own twice: names have an index, and the column `batch` has none. */
-#define IN_BATCH "name > '%s' and name < '%sz'"
+#define IN_BATCH "name > '%s_' and name < '%s_z'"
 
 enum { ASSIMILATE_DONE = 2 };
 

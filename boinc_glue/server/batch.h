@@ -1,4 +1,4 @@
-/* A batch of workunits. Its name, of letters, digits and underscores, starts the name of each of them. */
+/* A batch of workunits. Each is named by the batch's name, an underscore, and letters, digits and underscores. */
 #ifndef KINDRED_GLUE_BATCH_H
 #define KINDRED_GLUE_BATCH_H
 

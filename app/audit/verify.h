@@ -1,0 +1,25 @@
+/* Judging all results of a job's folder. */
+#ifndef KINDRED_AUDIT_VERIFY_H
+#define KINDRED_AUDIT_VERIFY_H
+
+#include "app/audit/judge.h"
+#include "app/job/job.h"
+#include "app/job/observer.h"
+
+typedef struct {
+    uint32_t draws; /* as for a Judge */
+    unsigned threads;
+    bool discard; /* moves each invalid result to rejected/ in the job's folder, so that its unit is done again */
+} VerifyOptions;
+
+typedef struct {
+    uint64_t valid, invalid; /* results */
+    uint64_t missing;        /* units with work left that has no result */
+    uint64_t hits_proved, queries_recomputed;
+} VerifyTotals;
+
+/* Each invalid result is a note to the observer, and no failure. */
+bool verify_job(const Job *job, const VerifyOptions *options, const Observer *observer, VerifyTotals *totals,
+                Error *error);
+
+#endif

@@ -1,0 +1,140 @@
+#include "app/server/deploy.h"
+
+#include "app/server/home.h"
+#include "app/server/templates.h"
+#include "app/server/versions.h"
+#include "boinc_glue/server/application.h"
+#include "boinc_glue/server/database.h"
+#include "boinc_glue/server/document.h"
+#include "kernels/base/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_VERSION = 100, OLDEST_COMMON_GLIBC = 228 };
+
+static const struct {
+    const char *tag;
+    bool safe;
+    const char *danger;
+} SETTINGS[] = {
+    {"one_result_per_user_per_wu", true, "one user can fill a quorum alone"},
+    {"dont_generate_upload_certificates", false, "uploads carry no certificates"},
+    {"ignore_upload_certificates", false, "anyone can fill the upload folder"},
+};
+
+static bool check_tools(const Project *project, Error *error) {
+    static const char *const TOOLS[] = {"xadd",        "update_versions", "crypt_prog",       "stage_file_native",
+                                        "create_work", "cancel_jobs",     "script_validator", "script_assimilator",
+                                        "start"};
+    for (size_t i = 0; i < COUNT_OF(TOOLS); i++) {
+        Path path;
+        if (!project_path(project, &path, error, "bin/%s", TOOLS[i])) return false;
+        if (!file_exists(path.text))
+            return FAIL(error, ERROR_INPUT, "%s is missing: the project needs a whole and recent BOINC server",
+                        path.text);
+    }
+    return true;
+}
+
+/* The daemons get their own copy of this program, which no upgrade or removal of the original disturbs. */
+static bool put_files(Changes *changes, Error *error) {
+    for (const ProjectFile *file = PROJECT_FILES; file->name; file++) {
+        Bytes content = {.data = (uint8_t *)file->text, .size = strlen(file->text)};
+        if (!changes_put_file(changes, file->name, &content, file->mode, NULL, error)) return false;
+    }
+    return changes_copy_file(changes, "bin/kindred", "/proc/self/exe", 0755, error) &&
+           (changes->dry_run ||
+            project_run(changes->project, (const char *[]){"bin/kindred", "--version", NULL}, NULL, NULL, error));
+}
+
+static bool make_settings_safe(const Project *project, Bytes *config) {
+    bool changed = false;
+    for (size_t i = 0; i < COUNT_OF(SETTINGS); i++)
+        if (project_flag(project, SETTINGS[i].tag) != SETTINGS[i].safe)
+            changed |= document_set(config, "config", SETTINGS[i].tag, SETTINGS[i].safe ? "1" : "0");
+    return changed;
+}
+
+static void warn_of_daemons(const Bytes *config, const Observer *observer) {
+    static const struct {
+        const char *program, *app;
+    } NEEDED[] = {{"feeder", NULL},
+                  {"transitioner", NULL},
+                  {"file_deleter", NULL},
+                  {"script_validator", SERVER_APP},
+                  {"script_assimilator", SERVER_APP}};
+    for (size_t i = 0; i < COUNT_OF(NEEDED); i++)
+        if (!application_has_daemon(config, NEEDED[i].program, NEEDED[i].app))
+            observer_note(observer, "warning: config.xml has no enabled %s, and jobs need one", NEEDED[i].program);
+}
+
+static bool put_config(Changes *changes, bool safe_settings, const Observer *observer, Error *error) {
+    static const char *const WHY[2][2] = {{NULL, "safe settings"}, {"the daemons", "the daemons and safe settings"}};
+    const Project *project = changes->project;
+    Bytes config = {0};
+    bytes_printf(&config, "%s", (const char *)project->config.data);
+    bool daemons = application_add_daemons(&config, SERVER_APP, (XmlSpan){TEMPLATE_DAEMONS, strlen(TEMPLATE_DAEMONS)});
+    bool settings = safe_settings && make_settings_safe(project, &config);
+    bool ok = changes_put_file(changes, "config.xml", &config, 0640, WHY[daemons][settings], error);
+    if (ok) warn_of_daemons(&config, observer);
+    bytes_free(&config);
+    return ok;
+}
+
+static void warn_of_versions(const Workers *workers, bool two_gpus, const Observer *observer) {
+    unsigned glibc = 0;
+    for (size_t i = 0; i < workers->count; i++) glibc = MAX(glibc, workers->items[i].glibc);
+    if (glibc > OLDEST_COMMON_GLIBC)
+        observer_note(observer, "warning: workers that need glibc 2.%u leave out many hosts; `make dist` can do better",
+                      glibc % 100);
+    if (two_gpus)
+        observer_note(observer, "warning: BOINC sends the two-GPU version to hosts with one card too, which cannot run it");
+}
+
+static bool warn_of_settings(const Project *project, bool fixed, const Observer *observer, Error *error) {
+    Path key;
+    uint64_t adaptive;
+    for (size_t i = 0; !fixed && i < COUNT_OF(SETTINGS); i++)
+        if (project_flag(project, SETTINGS[i].tag) != SETTINGS[i].safe)
+            observer_note(observer, "warning: %s, as %s is %d in config.xml; --safe-settings changes that",
+                          SETTINGS[i].danger, SETTINGS[i].tag, !SETTINGS[i].safe);
+    if (!path_format(&key, error, "%s/code_sign_private", project->keys.text) ||
+        !database_number(project, &adaptive, error, "select target_nresults from app where name = '%s'", SERVER_APP))
+        return false;
+    if (file_exists(key.text))
+        observer_note(observer, "warning: whoever breaks into this server can sign programs with %s; keep it offline",
+                      key.text);
+    if (adaptive) observer_note(observer, "warning: adaptive replication is on for Kindred, which wants two results");
+    return true;
+}
+
+bool deploy_run(Changes *changes, const DeployOptions *options, const Observer *observer, Error *error) {
+    const Project *project = changes->project;
+    Workers *workers = NULL;
+    Versions versions = {0};
+    int lock = -1;
+    bool ok = check_tools(project, error) && workers_find(options->workers, &workers, error) &&
+              versions_make(&versions, workers, options->two_gpus, error);
+    Release release = {.app = SERVER_APP,
+                       .versions = versions.items,
+                       .count = versions.count,
+                       .number = FIRST_VERSION,
+                       .version_template = TEMPLATE_VERSION,
+                       .signing_folder = HOME_FOLDER "/signing",
+                       .sign_offline = options->sign_offline};
+    if (ok) observer_note(observer, "taking the workers in %s", workers->folder.text);
+    /* Nothing that the project uses is touched before all is signed, and a class is there before its version. */
+    ok = ok && (changes->dry_run || home_lock(project, &lock, error)) && release_compare(project, &release, error) &&
+         release_sign(changes, &release, error) &&
+         application_put_classes(changes, SERVER_APP, xml_span(&versions.classes), error) &&
+         put_files(changes, error) && application_add(changes, SERVER_APP, "Kindred", error) &&
+         release_install(changes, &release, error) && put_config(changes, options->safe_settings, observer, error) &&
+         (changes->dry_run || !changes->count || application_start_daemons(project, error)) &&
+         warn_of_settings(project, options->safe_settings, observer, error);
+    if (ok) warn_of_versions(workers, options->two_gpus, observer);
+    project_unlock(lock);
+    bytes_free(&versions.classes);
+    free(workers);
+    return ok;
+}

@@ -1,0 +1,31 @@
+/* Kindred's folder in a project, kindred/:
+ *
+ *     jobs/JOB                          a link to each submitted job's folder, by which the daemons find it
+ *     verdicts/JOB/UNIT_CONTENT.valid   an empty file for each result that was judged; or .invalid
+ *     held/                             results that could not be stored when they came
+ *     signing/                          the app versions' files and their signatures
+ *     lock                              taken by each command that changes the project */
+#ifndef KINDRED_SERVER_HOME_H
+#define KINDRED_SERVER_HOME_H
+
+#include "app/job/job.h"
+#include "app/server/names.h"
+#include "boinc_glue/server/project.h"
+
+#define HOME_FOLDER "kindred"
+
+/* See project_lock. */
+bool home_lock(const Project *project, int *lock, Error *error);
+
+/* Links the job, or its new place if it was moved. It refuses a second copy of a job while the first is there, and a
+ * folder in which results cannot be written. */
+bool home_register(const Project *project, const Job *job, Error *error);
+
+bool home_knows(const Project *project, JobTag job);
+
+/* The registered job's folder. It fails if the folder is not where it was. */
+bool home_find(const Project *project, JobTag job, Path *folder, Error *error);
+
+bool home_verdicts(const Project *project, JobTag job, Path *folder, Error *error);
+
+#endif

@@ -1,0 +1,127 @@
+#include "app/server/intake.h"
+
+#include "app/audit/ledger.h"
+#include "app/unit/result.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { NO_VALID_RESULT = 32 }; /* a bit of BOINC's error mask */
+
+typedef struct {
+    TaskName task;
+    Path job_folder;
+    Bytes file;
+} Upload;
+
+/* A client can report a result without uploading it. Where the whole folder is gone, it is the server's disk. */
+static bool was_never_uploaded(const char *path) {
+    Path folder;
+    Error ignored;
+    return access(path, F_OK) != 0 && errno == ENOENT &&
+           path_format(&folder, &ignored, "%.*s.", (int)(path_name(path) - path), path) &&
+           access(folder.text, R_OK | X_OK) == 0;
+}
+
+static bool judge_anew(const Upload *upload, Verdict *verdict, Error *error) {
+    Judge judge = {.job_folder = upload->job_folder.text, .draws = JUDGE_BY_BUDGET};
+    Bytes copy = {0};
+    bytes_put(&copy, upload->file.data, upload->file.size);
+    bool ok = (!copy.failed || FAIL_MEMORY(error)) && judge_result(&judge, upload->task.unit, &copy, verdict, error);
+    judge_free(&judge);
+    return ok;
+}
+
+static bool judge_once(const Project *project, const Upload *upload, Verdict *verdict, Error *error) {
+    HashName unit = hash_name(upload->task.unit), content = hash_name(hash_of(upload->file.data, upload->file.size));
+    Path folder, valid, invalid;
+    if (!home_verdicts(project, upload->task.job, &folder, error) ||
+        !path_format(&valid, error, "%s/%s_%s.valid", folder.text, unit.text, content.text) ||
+        !path_format(&invalid, error, "%s/%s_%s.invalid", folder.text, unit.text, content.text))
+        return false;
+    if (file_exists(invalid.text)) *verdict = (Verdict){.reason = "the same bytes were found invalid before"};
+    if (!verdict->valid || file_exists(valid.text)) return true;
+    return judge_anew(upload, verdict, error) && folder_make(folder.text, error) &&
+           file_write(verdict->valid ? valid.text : invalid.text, "", 0, error);
+}
+
+static bool receive(const Project *project, const char *path, Upload *upload, Verdict *verdict, Error *error) {
+    if (!names_parse_task(path_name(path), &upload->task, error) ||
+        !home_find(project, upload->task.job, &upload->job_folder, error))
+        return false;
+    if (was_never_uploaded(path)) {
+        *verdict = (Verdict){.reason = "it was never uploaded"};
+        return true;
+    }
+    return judge_read(path, &upload->file, verdict, error) &&
+           (!verdict->valid || judge_once(project, upload, verdict, error));
+}
+
+bool intake_validate(const Project *project, const char *path, Verdict *verdict, Error *error) {
+    Upload upload = {0};
+    bool ok = receive(project, path, &upload, verdict, error);
+    bytes_free(&upload.file);
+    return ok;
+}
+
+static bool note(const char *job_folder, const TaskName *task, LedgerEvent event, uint32_t error_mask, Error *error) {
+    Bytes line = {0};
+    ledger_put(&line, &(LedgerEntry){task->unit, task->attempt, event, error_mask});
+    bool ok = ledger_append(job_folder, &line, error);
+    bytes_free(&line);
+    return ok;
+}
+
+/* A sound result that is there already stays: a remainder may have been made from it. */
+static bool store(const Upload *upload, const Observer *observer, Error *error) {
+    Result old = {0};
+    Path path;
+    if (!job_path(upload->job_folder.text, JOB_RESULTS, upload->task.unit, &path, error)) return false;
+    bool present = result_read(&old, path.text, error) && hash_equal(old.info.unit, upload->task.unit);
+    if (present && (old.file.size != upload->file.size || memcmp(old.file.data, upload->file.data, old.file.size) != 0))
+        observer_note(observer, "warning: %s stays, but differs from what the volunteers sent; run `kindred verify`",
+                      path.text);
+    result_free(&old);
+    return present || file_write(path.text, upload->file.data, upload->file.size, error);
+}
+
+bool intake_store(const Project *project, const char *path, const Observer *observer, Error *error) {
+    Upload upload = {0};
+    Verdict verdict;
+    bool ok = receive(project, path, &upload, &verdict, error);
+    if (ok && verdict.valid) {
+        ok = store(&upload, observer, error) && note(upload.job_folder.text, &upload.task, LEDGER_STORED, 0, error);
+    } else if (ok) {
+        observer_note(observer, "%s is not stored: %s", path_name(path), verdict.reason);
+        ok = note(upload.job_folder.text, &upload.task, LEDGER_FAILED, NO_VALID_RESULT, error);
+    }
+    bytes_free(&upload.file);
+    return ok;
+}
+
+bool intake_failure(const Project *project, const char *name, uint32_t error_mask, Error *error) {
+    TaskName task;
+    Path job_folder;
+    return names_parse_task(name, &task, error) && home_find(project, task.job, &job_folder, error) &&
+           note(job_folder.text, &task, LEDGER_FAILED, error_mask, error);
+}
+
+bool intake_collect_held(const Project *project, JobTag job, const Observer *observer, uint64_t *count, Error *error) {
+    Path folder, path;
+    *count = 0;
+    if (!project_path(project, &folder, error, HOME_FOLDER "/held")) return false;
+    DIR *listing = opendir(folder.text);
+    if (!listing) return errno == ENOENT || FAIL_ERRNO(error, "cannot list %s", folder.text);
+    bool ok = true;
+    for (const struct dirent *entry; ok && (entry = readdir(listing));) {
+        TaskName task;
+        if (!names_parse_task(entry->d_name, &task, error) || strcmp(task.job.text, job.text) != 0) continue;
+        ok = path_format(&path, error, "%s/%s", folder.text, entry->d_name) &&
+             intake_store(project, path.text, observer, error) && folder_remove(path.text, error);
+        ++*count;
+    }
+    closedir(listing);
+    return ok;
+}

@@ -1,0 +1,23 @@
+/* What the daemons do with uploaded results. An upload's name says which task it answers; its bytes are a stranger's.
+ * Failure is always trouble on the server's side, after which the same call can be made again. */
+#ifndef KINDRED_SERVER_INTAKE_H
+#define KINDRED_SERVER_INTAKE_H
+
+#include "app/audit/judge.h"
+#include "app/job/observer.h"
+#include "app/server/home.h"
+
+/* Equal bytes are judged once, so the second copy of a quorum costs only its hash, and a forgery gets no second draw. */
+bool intake_validate(const Project *project, const char *upload, Verdict *verdict, Error *error);
+
+/* Puts a valid upload in its job's folder, atomically, and notes it in the ledger. Doing so twice does no harm. One
+ * that is not valid, as it changed after it was judged, is noted as a failure of its task. */
+bool intake_store(const Project *project, const char *upload, const Observer *observer, Error *error);
+
+/* Notes that the server gave up on a task. */
+bool intake_failure(const Project *project, const char *task, uint32_t error_mask, Error *error);
+
+/* Stores the job's held results, and counts them. */
+bool intake_collect_held(const Project *project, JobTag job, const Observer *observer, uint64_t *count, Error *error);
+
+#endif

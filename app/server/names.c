@@ -1,0 +1,64 @@
+#include "app/server/names.h"
+
+#include "app/audit/ledger.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char HEX[] = "0123456789abcdef", START[] = SERVER_APP "_";
+
+JobTag names_tag(Hash job) {
+    JobTag tag = {""};
+    memcpy(tag.text, hash_name(job).text, JOB_TAG_DIGITS);
+    return tag;
+}
+
+static ServerName join(JobTag job, const char *middle, const char *end) {
+    ServerName name;
+    snprintf(name.text, sizeof name.text, "%s%s%s%s", START, job.text, middle, end);
+    return name;
+}
+
+ServerName names_batch(JobTag job) {
+    return join(job, "", "");
+}
+
+ServerName names_job_prefix(JobTag job) {
+    return join(job, "_", "");
+}
+
+ServerName names_block_prefix(JobTag job) {
+    return join(job, "_block_", "");
+}
+
+ServerName names_block(JobTag job, Hash block) {
+    return join(job, "_block_", hash_name(block).text);
+}
+
+ServerName names_task(const TaskName *task) {
+    char end[HASH_DIGITS + 16];
+    snprintf(end, sizeof end, "%s_%u", hash_name(task->unit).text, task->attempt);
+    return join(task->job, "_", end);
+}
+
+static bool take_hex(const char **text, size_t digits) {
+    if (strspn(*text, HEX) != digits || (*text)[digits] != '_') return false;
+    *text += digits + 1;
+    return true;
+}
+
+static bool parse(const char *text, TaskName *task) {
+    if (strncmp(text, START, strlen(START)) != 0) return false;
+    const char *job = text + strlen(START), *rest = job;
+    if (!take_hex(&rest, JOB_TAG_DIGITS) || !take_hex(&rest, HASH_DIGITS)) return false;
+    size_t digits = strspn(rest, "0123456789");
+    unsigned long attempt = digits ? strtoul(rest, NULL, 10) : 0;
+    *task = (TaskName){.attempt = (uint32_t)attempt};
+    memcpy(task->job.text, job, JOB_TAG_DIGITS);
+    return attempt && attempt <= LEDGER_MAX_ATTEMPT && (!rest[digits] || rest[digits] == '_') &&
+           hash_parse(job + JOB_TAG_DIGITS + 1, &task->unit);
+}
+
+bool names_parse_task(const char *text, TaskName *task, Error *error) {
+    return parse(text, task) || FAIL(error, ERROR_INPUT, "%s is not named after a task of Kindred's", text);
+}

@@ -1,0 +1,43 @@
+/* The names by which a BOINC server knows a job's things. Daemons are handed nothing but a file's name, so:
+ *
+ *     kindred_JOB                      the batch
+ *     kindred_JOB_block_BLOCK          a block
+ *     kindred_JOB_UNIT_ATTEMPT         a task (BOINC's workunit), and its unit's file
+ *     kindred_JOB_UNIT_ATTEMPT_...     an uploaded result
+ *
+ * JOB is the start of the job's hash. Each job has its own copy of a block, so retiring one job cannot harm another. */
+#ifndef KINDRED_SERVER_NAMES_H
+#define KINDRED_SERVER_NAMES_H
+
+#include "app/unit/hash.h"
+#include "kernels/base/error.h"
+
+#define SERVER_APP "kindred"
+
+enum { JOB_TAG_DIGITS = 16 };
+
+typedef struct {
+    char text[JOB_TAG_DIGITS + 1];
+} JobTag;
+
+typedef struct {
+    JobTag job;
+    Hash unit;
+    uint32_t attempt;
+} TaskName;
+
+typedef struct {
+    char text[96];
+} ServerName;
+
+JobTag names_tag(Hash job);
+ServerName names_batch(JobTag job);
+ServerName names_job_prefix(JobTag job);
+ServerName names_block_prefix(JobTag job);
+ServerName names_block(JobTag job, Hash block);
+ServerName names_task(const TaskName *task);
+
+/* Reads a task's name, or an uploaded result's. Only hexadecimal digits and a number come out of it. */
+bool names_parse_task(const char *text, TaskName *task, Error *error);
+
+#endif

@@ -1,0 +1,152 @@
+#include "app/server/workers.h"
+
+#include "app/unit/hash.h"
+#include "boinc_glue/common/process.h"
+#include "boinc_glue/server/binary.h"
+#include "kernels/base/array.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const Platform PLATFORMS[WORKER_PLATFORMS] = {{"x86_64-pc-linux-gnu", "linux", ""},
+                                                     {"aarch64-unknown-linux-gnu", "arm64", ""},
+                                                     {"windows_x86_64", "win64", ".exe"},
+                                                     {"windows_intelx86", "win32", ".exe"}};
+
+#ifdef __aarch64__
+#define THIS_PLATFORM (&PLATFORMS[1])
+#else
+#define THIS_PLATFORM (&PLATFORMS[0])
+#endif
+
+static const char *const PROGRAMS[WORKER_KINDS] = {"kindred_cpu", "kindred_cuda", "kindred_opencl"};
+
+/* NAME_PLATFORM_HASH, with .exe or .dll kept at the end. A server never lets a name mean other content. */
+static void name_physically(ReleaseFile *file, const Platform *platform, const Bytes *content) {
+    const char *dot = *platform->ending ? strrchr(file->name, '.') : NULL;
+    snprintf(file->physical, sizeof file->physical, "%.*s_%s_%.16s%.8s",
+             dot ? (int)(dot - file->name) : (int)strlen(file->name), file->name, platform->suffix,
+             hash_name(hash_of(content->data, content->size)).text, dot ? dot : "");
+    for (char *at = file->physical; *at; at++)
+        if (!isalnum((unsigned char)*at) && *at != '.') *at = '_';
+}
+
+static bool add_file(Worker *worker, const char *name, const char *path, Bytes *content, Error *error) {
+    if (worker->file_count == WORKER_MAX_FILES)
+        return FAIL(error, ERROR_INPUT, "%s needs too many libraries to ship", worker->files[0].source.text);
+    ReleaseFile *file = &worker->files[worker->file_count++];
+    if (strlen(name) >= sizeof file->name || strpbrk(name, "'\\\"<>&"))
+        return FAIL(error, ERROR_INPUT, "BOINC cannot ship a file with the name of %s", path);
+    snprintf(file->name, sizeof file->name, "%s", name);
+    if (!path_format(&file->source, error, "%s", path) || !file_read(path, UINT32_MAX, content, error)) return false;
+    if (!content->size) return FAIL(error, ERROR_INPUT, "%s is empty", path);
+    name_physically(file, worker->platform, content);
+    if (!*worker->platform->ending) worker->glibc = MAX(worker->glibc, binary_glibc(content));
+    return true;
+}
+
+static bool add_library(void *context, const char *name, const char *path, Error *error) {
+    Worker *worker = context;
+    Bytes content = {0};
+    for (size_t i = 0; i < worker->file_count; i++)
+        if (strcmp(worker->files[i].name, name) == 0) return true;
+    bool ok = add_file(worker, name, path, &content, error);
+    bytes_free(&content);
+    return ok;
+}
+
+static int is_library(const struct dirent *entry) {
+    const char *dot = strrchr(entry->d_name, '.');
+    return dot && (strcmp(dot, ".dll") == 0 || strcmp(dot, ".so") == 0 || strstr(entry->d_name, ".so."));
+}
+
+/* A program holds the name of each library that it links or opens. */
+static bool add_libraries_beside(Worker *worker, const char *folder, const Bytes *program, Error *error) {
+    struct dirent **entries;
+    int count = scandir(folder, &entries, is_library, alphasort);
+    if (count < 0) return FAIL_ERRNO(error, "cannot list %s", folder);
+    bool ok = true;
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        Path path;
+        if (ok && (binary_find(program, name) || (worker->kind == WORKER_CUDA && strstr(name, "cudart"))))
+            ok = path_format(&path, error, "%s/%s", folder, name) && add_library(worker, name, path.text, error);
+        free(entries[i]);
+    }
+    free(entries);
+    return ok;
+}
+
+static bool take_number(const char **text, const char *key, unsigned *number) {
+    char *end;
+    if (strncmp(*text, key, strlen(key)) != 0) return false;
+    *number = (unsigned)strtoul(*text + strlen(key), &end, 10);
+    *text = end;
+    return *number != 0;
+}
+
+static bool read_cuda_needs(Worker *worker, const Bytes *program, Error *error) {
+    const char *needs = binary_find(program, "KINDRED_CUDA_NEEDS");
+    if (!needs || !take_number(&needs, " compcap=", &worker->compcap) ||
+        !take_number(&needs, " cuda=", &worker->cuda) || !take_number(&needs, " driver=", &worker->driver))
+        return FAIL(error, ERROR_INPUT, "%s does not say which cards and drivers it needs: is it Kindred's CUDA worker?",
+                    worker->files[0].source.text);
+    if (*worker->platform->ending && worker->file_count == 1)
+        return FAIL(error, ERROR_INPUT, "%s needs the cudart DLL beside it", worker->files[0].source.text);
+    return true;
+}
+
+static bool add_worker(Workers *workers, const char *folder, const Platform *platform, WorkerKind kind, Error *error) {
+    Path path;
+    Bytes program = {0};
+    if (!path_format(&path, error, "%s/%s%s", folder, PROGRAMS[kind], platform->ending)) return false;
+    if (!file_exists(path.text)) return true;
+    Worker *worker = &workers->items[workers->count++];
+    worker->platform = platform;
+    worker->kind = kind;
+    bool ok = add_file(worker, path_name(path.text), path.text, &program, error) &&
+              add_libraries_beside(worker, folder, &program, error) &&
+              (platform != THIS_PLATFORM || !binary_is_elf(&program) ||
+               binary_visit_libraries(path.text, add_library, worker, error)) &&
+              (kind != WORKER_CUDA || read_cuda_needs(worker, &program, error));
+    bytes_free(&program);
+    return ok;
+}
+
+static bool add_platform(Workers *workers, const char *folder, const Platform *platform, Error *error) {
+    for (WorkerKind kind = 0; kind < WORKER_KINDS; kind++)
+        if (!add_worker(workers, folder, platform, kind, error)) return false;
+    return true;
+}
+
+static bool search_folder(Workers *workers, const char *folder, Error *error) {
+    Path inner;
+    if (!realpath(folder, workers->folder.text)) return true;
+    for (const Platform *platform = PLATFORMS; platform < PLATFORMS + WORKER_PLATFORMS; platform++)
+        if (!path_format(&inner, error, "%s/%s", workers->folder.text, platform->name) ||
+            !add_platform(workers, inner.text, platform, error))
+            return false;
+    return workers->count || add_platform(workers, workers->folder.text, THIS_PLATFORM, error);
+}
+
+static bool search_near_program(Workers *workers, Path *own, Error *error) {
+    static const char *const PLACES[] = {"../dist", "../lib/kindred", "."};
+    Path folder;
+    if (!process_own_folder(own, error)) return false;
+    for (size_t i = 0; !workers->count && i < COUNT_OF(PLACES); i++)
+        if (!path_format(&folder, error, "%s/%s", own->text, PLACES[i]) || !search_folder(workers, folder.text, error))
+            return false;
+    return true;
+}
+
+bool workers_find(const char *folder, Workers **workers, Error *error) {
+    Path own = {""};
+    *workers = calloc(1, sizeof **workers);
+    if (!*workers) return FAIL_MEMORY(error);
+    if (!(folder ? search_folder(*workers, folder, error) : search_near_program(*workers, &own, error))) return false;
+    return (*workers)->count ||
+           FAIL(error, ERROR_INPUT, "there are no workers in %s; build them with `make dist`, or give --workers DIR",
+                folder ? folder : own.text);
+}

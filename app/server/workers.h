@@ -1,0 +1,36 @@
+/* The built workers that deploy can ship, and what each needs of a host. */
+#ifndef KINDRED_SERVER_WORKERS_H
+#define KINDRED_SERVER_WORKERS_H
+
+#include "boinc_glue/server/release.h"
+
+typedef struct {
+    const char *name;   /* BOINC's */
+    const char *suffix; /* of its plan classes */
+    const char *ending; /* of a program's name */
+} Platform;
+
+typedef enum { WORKER_CPU, WORKER_CUDA, WORKER_OPENCL, WORKER_KINDS } WorkerKind;
+
+enum { WORKER_PLATFORMS = 4, WORKER_MAX_FILES = 16 };
+
+typedef struct {
+    const Platform *platform;
+    WorkerKind kind;
+    ReleaseFile files[WORKER_MAX_FILES]; /* the program, then its libraries */
+    size_t file_count;
+    unsigned glibc;                 /* the newest that any of them needs, or 0 */
+    unsigned compcap, cuda, driver; /* what a CUDA worker says it needs, in BOINC's units */
+} Worker;
+
+typedef struct {
+    Path folder; /* where they were found */
+    Worker items[WORKER_PLATFORMS * WORKER_KINDS];
+    size_t count;
+} Workers;
+
+/* `folder` holds a folder for each platform, or this machine's workers. For NULL it tries, from the running program's
+ * folder, ../dist, ../lib/kindred and that folder itself. Finding none is an error. Free them with free(). */
+bool workers_find(const char *folder, Workers **workers, Error *error);
+
+#endif
