@@ -1,0 +1,60 @@
+/* `kindred verify` */
+#include "app/audit/verify.h"
+#include "app/cli/command.h"
+#include "kernels/base/parallel.h"
+#include "kernels/base/quantity.h"
+
+typedef struct {
+    uint64_t draws, threads;
+    bool discard;
+} Request;
+
+typedef struct {
+    const char *job;
+    Request request;
+} Settings;
+
+static const Option OPTIONS[] = {
+    {"spot-checks", 0, "N", "recompute N queries of each result (default: 2 to 32, a few seconds' work at most)",
+     OPTION_INTEGER, offsetof(Request, draws), .most = 1e9},
+    {"discard", 0, NULL, "move invalid results to rejected/, so that their units are done again", OPTION_FLAG,
+     .offset = offsetof(Request, discard)},
+    {"threads", 0, "N", "how many results to check at once (default: all cores)", OPTION_INTEGER,
+     offsetof(Request, threads), .least = 1, .most = 1024},
+};
+
+static const OptionGroup GROUP = {OPTIONS, COUNT_OF(OPTIONS), &(const Request){.draws = JUDGE_BY_BUDGET},
+                                  sizeof(Request)};
+
+static bool run(const void *context, const Observer *observer, Error *error) {
+    const Settings *settings = context;
+    const Request *request = &settings->request;
+    VerifyOptions options = {(uint32_t)request->draws, request->threads ? (unsigned)request->threads : parallel_cores(),
+                             request->discard};
+    Job job = {0};
+    VerifyTotals totals;
+    bool ok = job_open(&job, settings->job, error) && verify_job(&job, &options, observer, &totals, error);
+    job_close(&job);
+    if (!ok) return false;
+    observer_note(observer, "%s valid, with %s proved and %s", quantity_of(totals.valid, "result").text,
+                  quantity_of(totals.hits_proved, "hit").text, quantity_of(totals.queries_recomputed, "spot check").text);
+    if (totals.missing) observer_note(observer, "%s without a result yet", quantity_of(totals.missing, "unit").text);
+    return !totals.invalid || FAIL(error, ERROR_DAMAGED, "%s; %s", quantity_of(totals.invalid, "invalid result").text,
+                                   request->discard ? "now in rejected/; `run` or `submit` will do the work again"
+                                                    : "with --discard, `run` or `submit` will do the work again");
+}
+
+const Command VERIFY_COMMAND = {
+    .name = "verify",
+    .summary = "check a job's results, as a server checks volunteers'",
+    .usage = "--job DIR [OPTIONS]",
+    .description = "Proves every hit by walking its path, and recomputes a few randomly drawn queries\n"
+                   "of each result, other ones each time. It fails if any result is invalid; units\n"
+                   "that have no result yet are only counted.\n",
+    .example = "kindred verify --job families\n",
+    .options = (const OptionUse[]){{&JOB_FOLDER_OPTION, offsetof(Settings, job)},
+                                   {&GROUP, offsetof(Settings, request)},
+                                   {0}},
+    .settings_size = sizeof(Settings),
+    .run = run,
+};
