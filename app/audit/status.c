@@ -49,7 +49,8 @@ static UnitState state_of(const End *end, const LedgerEntry *entry) {
     return entry && entry->event == LEDGER_FAILED ? UNIT_FAILED : UNIT_MISSING;
 }
 
-/* Work is taken to start with the first submission or, without one, with the first result, which then does not count. */
+/* Work is taken to start with the first submission or, without one, with the first result, which then does not count.
+ */
 static void measure_speed(const Scan *scan, int64_t submitted, int64_t now, Status *status) {
     const Job *job = scan->job;
     int64_t first = INT64_MAX, last = 0;

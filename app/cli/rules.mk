@@ -1,8 +1,7 @@
 CLI_SOURCES := $(wildcard app/cli/*.c)
 ifdef WINDOWS
 # These commands drive BOINC's client and server, which they do on Unix only.
-CLI_SOURCES := $(filter-out $(patsubst %,app/cli/%%,rehearse deploy submit status verify cancel retire validate \
-                   assimilate server),$(CLI_SOURCES))
+CLI_SOURCES := $(filter-out $(patsubst %,app/cli/%%,rehearse deploy submit server),$(CLI_SOURCES))
 endif
 
 PROGRAMS += $(BUILD)/bin/kindred$(EXE)

@@ -37,7 +37,9 @@ static void print_summary(const Status *status) {
         printf("%-10s unknown\n", "speed");
     double left = status->cells - status->cells_done;
     printf("%-10s %s\n", "time left",
-           left == 0 ? "none" : status->speed > 0 ? quantity_duration(left / status->speed).text : "unknown");
+           left == 0           ? "none"
+           : status->speed > 0 ? quantity_duration(left / status->speed).text
+                               : "unknown");
 }
 
 static bool run(const void *context, const Observer *observer, Error *error) {
@@ -64,9 +66,8 @@ const Command STATUS_COMMAND = {
                    "and missing, and gives the speed of the last day and the time left at that speed.\n"
                    "It reads only the job's folder.\n",
     .example = "kindred status --job families\n",
-    .options = (const OptionUse[]){{&JOB_FOLDER_OPTION, offsetof(Settings, job)},
-                                   {&GROUP, offsetof(Settings, list)},
-                                   {0}},
+    .options =
+        (const OptionUse[]){{&JOB_FOLDER_OPTION, offsetof(Settings, job)}, {&GROUP, offsetof(Settings, list)}, {0}},
     .settings_size = sizeof(Settings),
     .run = run,
 };

@@ -37,7 +37,8 @@ static bool run(const void *context, const Observer *observer, Error *error) {
     job_close(&job);
     if (!ok) return false;
     observer_note(observer, "%s valid, with %s proved and %s", quantity_of(totals.valid, "result").text,
-                  quantity_of(totals.hits_proved, "hit").text, quantity_of(totals.queries_recomputed, "spot check").text);
+                  quantity_of(totals.hits_proved, "hit").text,
+                  quantity_of(totals.queries_recomputed, "spot check").text);
     if (totals.missing) observer_note(observer, "%s without a result yet", quantity_of(totals.missing, "unit").text);
     return !totals.invalid || FAIL(error, ERROR_DAMAGED, "%s; %s", quantity_of(totals.invalid, "invalid result").text,
                                    request->discard ? "now in rejected/; `run` or `submit` will do the work again"
@@ -52,9 +53,8 @@ const Command VERIFY_COMMAND = {
                    "of each result, other ones each time. It fails if any result is invalid; units\n"
                    "that have no result yet are only counted.\n",
     .example = "kindred verify --job families\n",
-    .options = (const OptionUse[]){{&JOB_FOLDER_OPTION, offsetof(Settings, job)},
-                                   {&GROUP, offsetof(Settings, request)},
-                                   {0}},
+    .options =
+        (const OptionUse[]){{&JOB_FOLDER_OPTION, offsetof(Settings, job)}, {&GROUP, offsetof(Settings, request)}, {0}},
     .settings_size = sizeof(Settings),
     .run = run,
 };

@@ -89,7 +89,8 @@ static void warn_of_versions(const Workers *workers, bool two_gpus, const Observ
         observer_note(observer, "warning: workers that need glibc 2.%u leave out many hosts; `make dist` can do better",
                       glibc % 100);
     if (two_gpus)
-        observer_note(observer, "warning: BOINC sends the two-GPU version to hosts with one card too, which cannot run it");
+        observer_note(observer,
+                      "warning: BOINC sends the two-GPU version to hosts with one card too, which cannot run it");
 }
 
 static bool warn_of_settings(const Project *project, bool fixed, const Observer *observer, Error *error) {

@@ -7,7 +7,8 @@
 #include "app/job/observer.h"
 #include "app/server/home.h"
 
-/* Equal bytes are judged once, so the second copy of a quorum costs only its hash, and a forgery gets no second draw. */
+/* Equal bytes are judged once, so the second copy of a quorum costs only its hash, and a forgery gets no second draw.
+ */
 bool intake_validate(const Project *project, const char *upload, Verdict *verdict, Error *error);
 
 /* Puts a valid upload in its job's folder, atomically, and notes it in the ledger. Doing so twice does no harm. One

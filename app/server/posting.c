@@ -67,7 +67,8 @@ bool posting_survey(Posting *posting, const Observer *observer, Error *error) {
     uint64_t held = 0;
     if (!ledger_read(&posting->ledger, folder, error)) return false;
     Survey survey = {.ledger = &posting->ledger, .in_database = calloc(posting->ledger.count + 1, sizeof(bool))};
-    bool ok = (survey.in_database || FAIL_MEMORY(error)) && batch_visit(&posting->batch, survey_workunit, &survey, error);
+    bool ok =
+        (survey.in_database || FAIL_MEMORY(error)) && batch_visit(&posting->batch, survey_workunit, &survey, error);
     if (ok) note_lost(&survey);
     /* Last, so that each task that the ledger calls stored has by then had its result put in the job's folder. */
     ok = ok && ledger_append(folder, &survey.news, error) && ledger_read(&posting->ledger, folder, error) &&

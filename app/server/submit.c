@@ -140,7 +140,8 @@ static bool count_remainder_cells(const Job *job, const Link *link, uint64_t *ce
     Block query = {0}, target = {0};
     Unit unit;
     Search search;
-    bool ok = chain_unit(job, link, &unit, error) && job_read_block(job->folder.text, unit.query_block, &query, error) &&
+    bool ok = chain_unit(job, link, &unit, error) &&
+              job_read_block(job->folder.text, unit.query_block, &query, error) &&
               job_read_block(job->folder.text, unit.target_block, &target, error) &&
               unit_search(&unit, &query, &target, &search, error);
     if (ok) *cells = search_cells(&search, link->queries);

@@ -33,10 +33,7 @@ static const char ASSIMILATE[] = {
 };
 
 const ProjectFile PROJECT_FILES[] = {
-    {"templates/kindred_in", INPUT, 0644},
-    {"templates/kindred_out", OUTPUT, 0644},
-    {"bin/kindred_validate", VALIDATE, 0755},
-    {"bin/kindred_compare", COMPARE, 0755},
-    {"bin/kindred_assimilate", ASSIMILATE, 0755},
-    {0},
+    {"templates/kindred_in", INPUT, 0644},        {"templates/kindred_out", OUTPUT, 0644},
+    {"bin/kindred_validate", VALIDATE, 0755},     {"bin/kindred_compare", COMPARE, 0755},
+    {"bin/kindred_assimilate", ASSIMILATE, 0755}, {0},
 };

@@ -16,9 +16,12 @@ static const struct {
     WorkerKind kind;
     ClassUse use;
 } CLASSES[VERSIONS_PER_PLATFORM] = {
-    {"kindred_plain", WORKER_CPU, ONLY_FOR_GLIBC},    {"kindred_mt", WORKER_CPU, ALWAYS},
-    {"kindred_cuda", WORKER_CUDA, ALWAYS},            {"kindred_cuda_2gpu", WORKER_CUDA, ON_REQUEST},
-    {"kindred_opencl_nvidia", WORKER_OPENCL, ALWAYS}, {"kindred_opencl_amd", WORKER_OPENCL, ALWAYS},
+    {"kindred_plain", WORKER_CPU, ONLY_FOR_GLIBC},
+    {"kindred_mt", WORKER_CPU, ALWAYS},
+    {"kindred_cuda", WORKER_CUDA, ALWAYS},
+    {"kindred_cuda_2gpu", WORKER_CUDA, ON_REQUEST},
+    {"kindred_opencl_nvidia", WORKER_OPENCL, ALWAYS},
+    {"kindred_opencl_amd", WORKER_OPENCL, ALWAYS},
     {"kindred_opencl_intel", WORKER_OPENCL, ALWAYS},
 };
 
@@ -28,7 +31,8 @@ static void set_number(Bytes *class, const char *tag, unsigned number) {
     document_set(class, "plan_class", tag, text);
 }
 
-/* Each platform has its own copy of a class: min_libc_version would turn Windows away, and builds differ in their needs. */
+/* Each platform has its own copy of a class: min_libc_version would turn Windows away, and builds differ in their
+ * needs. */
 static bool put_class(Bytes *classes, const char *pattern, const char *name, const Worker *worker, Error *error) {
     XmlSpan content;
     Bytes class = {0};
@@ -43,7 +47,8 @@ static bool put_class(Bytes *classes, const char *pattern, const char *name, con
         set_number(&class, "min_driver_version", worker->driver);
     }
     /* A 64-bit Windows host takes 32-bit versions too, and gets whichever promises more. */
-    if (strcmp(worker->platform->suffix, "win32") == 0) document_set(&class, "plan_class", "projected_flops_scale", "0.6");
+    if (strcmp(worker->platform->suffix, "win32") == 0)
+        document_set(&class, "plan_class", "projected_flops_scale", "0.6");
     bytes_put(classes, class.data, class.size);
     bool ok = !class.failed && !classes->failed;
     bytes_free(&class);

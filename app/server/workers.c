@@ -24,11 +24,10 @@ static const Platform PLATFORMS[WORKER_PLATFORMS] = {{"x86_64-pc-linux-gnu", "li
 static const char *const PROGRAMS[WORKER_KINDS] = {"kindred_cpu", "kindred_cuda", "kindred_opencl"};
 
 /* NAME_PLATFORM_HASH, with .exe or .dll kept at the end. A server never lets a name mean other content. */
-static void name_physically(ReleaseFile *file, const Platform *platform, const Bytes *content) {
-    const char *dot = *platform->ending ? strrchr(file->name, '.') : NULL;
-    snprintf(file->physical, sizeof file->physical, "%.*s_%s_%.16s%.8s",
-             dot ? (int)(dot - file->name) : (int)strlen(file->name), file->name, platform->suffix,
-             hash_name(hash_of(content->data, content->size)).text, dot ? dot : "");
+static void name_physically(ReleaseFile *file, const char *name, const Platform *platform, const Bytes *content) {
+    const char *dot = *platform->ending ? strrchr(name, '.') : NULL;
+    snprintf(file->physical, sizeof file->physical, "%.*s_%s_%.16s%.8s", dot ? (int)(dot - name) : (int)strlen(name),
+             name, platform->suffix, hash_name(hash_of(content->data, content->size)).text, dot ? dot : "");
     for (char *at = file->physical; *at; at++)
         if (!isalnum((unsigned char)*at) && *at != '.') *at = '_';
 }
@@ -42,7 +41,7 @@ static bool add_file(Worker *worker, const char *name, const char *path, Bytes *
     snprintf(file->name, sizeof file->name, "%s", name);
     if (!path_format(&file->source, error, "%s", path) || !file_read(path, UINT32_MAX, content, error)) return false;
     if (!content->size) return FAIL(error, ERROR_INPUT, "%s is empty", path);
-    name_physically(file, worker->platform, content);
+    name_physically(file, name, worker->platform, content);
     if (!*worker->platform->ending) worker->glibc = MAX(worker->glibc, binary_glibc(content));
     return true;
 }
@@ -91,7 +90,8 @@ static bool read_cuda_needs(Worker *worker, const Bytes *program, Error *error) 
     const char *needs = binary_find(program, "KINDRED_CUDA_NEEDS");
     if (!needs || !take_number(&needs, " compcap=", &worker->compcap) ||
         !take_number(&needs, " cuda=", &worker->cuda) || !take_number(&needs, " driver=", &worker->driver))
-        return FAIL(error, ERROR_INPUT, "%s does not say which cards and drivers it needs: is it Kindred's CUDA worker?",
+        return FAIL(error, ERROR_INPUT,
+                    "%s does not say which cards and drivers it needs: is it Kindred's CUDA worker?",
                     worker->files[0].source.text);
     if (*worker->platform->ending && worker->file_count == 1)
         return FAIL(error, ERROR_INPUT, "%s needs the cudart DLL beside it", worker->files[0].source.text);

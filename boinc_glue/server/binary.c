@@ -7,9 +7,9 @@
 #include <string.h>
 
 /* These must be the host's own. */
-static const char *const NEVER_SHIPPED[] = {"libc.so",  "libm.so",    "libmvec.so",   "libdl.so",     "libpthread.so",
-                                            "librt.so", "libutil.so", "libresolv.so", "ld-linux",     "linux-vdso",
-                                            "libcuda.so", "libOpenCL.so"};
+static const char *const NEVER_SHIPPED[] = {"libc.so",       "libm.so",    "libmvec.so", "libdl.so",
+                                            "libpthread.so", "librt.so",   "libutil.so", "libresolv.so",
+                                            "ld-linux",      "linux-vdso", "libcuda.so", "libOpenCL.so"};
 
 static const char *find_from(const Bytes *file, const char *from, const char *marker) {
     size_t left = file->size - (size_t)(from - (const char *)file->data);
@@ -55,7 +55,8 @@ static bool visit_line(char *line, LibraryVisit visit, void *context, Error *err
 bool binary_visit_libraries(const char *path, LibraryVisit visit, void *context, Error *error) {
     Bytes output = {0};
     int status; /* 1 for a static program, which lists nothing */
-    bool ok = process_run(&(Invocation){.arguments = (const char *[]){"ldd", path, NULL}}, NULL, &output, &status, error);
+    bool ok =
+        process_run(&(Invocation){.arguments = (const char *[]){"ldd", path, NULL}}, NULL, &output, &status, error);
     for (char *rest = (char *)output.data; ok && rest;) ok = visit_line(strsep(&rest, "\n"), visit, context, error);
     bytes_free(&output);
     return ok || FAIL_IN(error, "%s", path);

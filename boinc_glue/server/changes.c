@@ -61,8 +61,8 @@ bool changes_put_file(Changes *changes, const char *name, const Bytes *content, 
 
 bool changes_copy_file(Changes *changes, const char *name, const char *source, unsigned mode, Error *error) {
     Bytes content = {0};
-    bool ok = file_read(source, UINT32_MAX, &content, error) &&
-              changes_put_file(changes, name, &content, mode, NULL, error);
+    bool ok =
+        file_read(source, UINT32_MAX, &content, error) && changes_put_file(changes, name, &content, mode, NULL, error);
     bytes_free(&content);
     return ok;
 }

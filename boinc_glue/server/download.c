@@ -54,7 +54,8 @@ bool staging_commit(Staging *staging, bool gzip, Error *error) {
 
 typedef bool (*FileVisit)(void *context, const char *path, Error *error);
 
-/* The hierarchy is the top folder and, unless the project turned them off, one level of folders named in hexadecimal. */
+/* The hierarchy is the top folder and, unless the project turned them off, one level of folders named in hexadecimal.
+ */
 static bool visit_files(const char *folder, bool top, const char *prefix, FileVisit visit, void *context,
                         Error *error) {
     DIR *listing = opendir(folder);

@@ -28,7 +28,8 @@ bool project_run(const Project *project, const char *const *arguments, const Byt
 /* Adds the last that a tool printed to an error about its work, on one line. Always false. */
 bool project_quote(const Bytes *output, Error *error);
 
-/* Takes the lock of this name in the project's folder, or fails at once. `unlock` or the end of the process frees it. */
+/* Takes the lock of this name in the project's folder, or fails at once. `unlock` or the end of the process frees it.
+ */
 bool project_lock(const Project *project, const char *name, int *lock, Error *error);
 void project_unlock(int lock);
 

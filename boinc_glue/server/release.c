@@ -131,9 +131,9 @@ static bool add_versions(Changes *changes, Release *release, Error *error) {
     if (changes->dry_run) return true;
     if (changes->count == before) return confirm(project, release, error);
     Bytes output = {0};
-    bool ok = project_run(project, (const char *[]){"bin/update_versions", "--noconfirm", NULL}, NULL, &output, error) &&
-              release_compare(project, release, error) &&
-              (confirm(project, release, error) || project_quote(&output, error));
+    bool ok =
+        project_run(project, (const char *[]){"bin/update_versions", "--noconfirm", NULL}, NULL, &output, error) &&
+        release_compare(project, release, error) && (confirm(project, release, error) || project_quote(&output, error));
     bytes_free(&output);
     return ok;
 }
