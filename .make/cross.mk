@@ -52,7 +52,7 @@ dist-%: FORCE
 WITHOUT_BOINC_LINUX := built with this system's libraries, which suit no older Linux
 
 # The rest is read by the make for one platform.
-WORKERS := $(filter $(BUILD)/bin/kindred_%,$(PROGRAMS))
+SHIPPED := $(filter $(BUILD)/bin/kindred_%,$(PROGRAMS))
 GLIBC   := /(ld-linux[^/]*|libc|libm|libdl|librt|libpthread)\.so
 
 ifneq ($(and $(WINDOWS),$(HAVE_CUDA)),)
@@ -63,14 +63,14 @@ $(CUDART_COPY): $(CUDART_DLL)
 no-cudart: FORCE
 	@echo "CUDA on Windows will not start until the cudart DLL is beside the programs: name it with CUDART_DLL"
 ifndef CUDART_DLL
-WORKERS := $(filter-out %_cuda.exe,$(WORKERS))
+SHIPPED := $(filter-out %_cuda.exe,$(SHIPPED))
 app-version: no-cudart
 endif
 endif
 
-app-version: $(WORKERS) $(CUDART_COPY)
-	$(if $(WORKERS),,$(error the workers need BOINC's libraries: install libboinc-app-dev or set BOINC_LINUX))
+app-version: $(SHIPPED) $(CUDART_COPY)
+	$(if $(SHIPPED),,$(error the workers need BOINC's libraries: install libboinc-app-dev or set BOINC_LINUX))
 	rm -rf $(APP_VERSION) && mkdir -p $(APP_VERSION)
-	install -s --strip-program="$$($(CC) -print-prog-name=strip)" $(WORKERS) $(APP_VERSION)
+	install -s --strip-program="$$($(CC) -print-prog-name=strip)" $(SHIPPED) $(APP_VERSION)
 	$(if $(CUDART_COPY),cp $(CUDART_COPY) $(APP_VERSION))
-	$(if $(CROSS),,ldd $(WORKERS) | awk '$$2 == "=>" { print $$3 }' | grep -Ev '$(GLIBC)' | sort -u | xargs -r cp -t $(APP_VERSION))
+	$(if $(CROSS),,ldd $(SHIPPED) | awk '$$2 == "=>" { print $$3 }' | grep -Ev '$(GLIBC)' | sort -u | xargs -r cp -t $(APP_VERSION))

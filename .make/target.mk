@@ -12,7 +12,7 @@ LIBS    := $(ZLIB) -lm $(if $(WINDOWS),,-ldl) -pthread
 
 # The C++ compiler that goes with $(CC), unless one was named for this target.
 ifneq ($(CROSS)$(filter default,$(origin CXX)),)
-override CXX := $(if $(findstring gcc,$(CC)),$(subst gcc,g++,$(CC)),c++)
+override CXX := $(shell echo '$(CC)' | sed -E 's,gcc([^/]*)$$,g++\1,; t; s,clang([^/]*)$$,clang++\1,; t; s,.*,c++,')
 endif
 
 ifdef WINDOWS
