@@ -1,0 +1,9 @@
+# Programs that use libkindred as another party's would, for tests/platform/library.bats.
+LIBRARY_USERS := $(BUILD)/tests/library_table $(BUILD)/tests/library_example
+TEST_PROGRAMS += $(LIBRARY_USERS)
+
+$(BUILD)/tests/library_table: $(call objects,tests/library/table.c)
+$(BUILD)/tests/library_example: $(call objects,app/library/example/relatives.c)
+$(LIBRARY_USERS): $(LIBRARY) $(CORE)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) -L$(BUILD)/lib -lkindred -Wl,-rpath,'$$ORIGIN/../lib' $(CORE) $(LIBS) -o $@

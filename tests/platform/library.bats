@@ -1,0 +1,57 @@
+#!/usr/bin/env bats
+# libkindred.so as another party's program meets it.
+
+load ../helpers/common
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    LIBRARY=$BUILD/lib/libkindred.so
+}
+
+# same_as_search QUERIES SUBJECTS OPTION...
+same_as_search() {
+    kindred search -q "$1" -d "$2" "${@:3}" --outfmt '6 std score nident positive gaps cigar' -o command.tsv
+    "$BUILD/tests/library_table" "$@" >library.tsv
+    assert_same_file command.tsv library.tsv
+    "$BUILD/tests/library_table" "$@" --block-size 5000 >library.tsv
+    assert_same_file command.tsv library.tsv
+}
+
+@test "the library gives the hits of kindred search, all against all" {
+    first_records 100 >proteins.faa
+    same_as_search proteins.faa proteins.faa
+}
+
+@test "the library gives the hits of kindred search with every option" {
+    first_records 40 >queries.faa
+    records_from_to 20 120 >subjects.faa
+    same_as_search queries.faa subjects.faa --evalue 50 --max-target-seqs 3 --masking none --comp-based-stats 0
+    same_as_search queries.faa subjects.faa --matrix pam70 --gapopen 9 --gapextend 1 --min-score 45 --masking lower
+    same_as_search queries.faa subjects.faa --evalue 100 --id 30 --query-cover 20 --subject-cover 10
+}
+
+@test "the library exports the functions of its header and nothing else" {
+    assert_equal "$(nm -D --defined-only "$LIBRARY" | awk '$2 != "A" { sub(/@.*/, "", $3); print $3 }' | sort)" \
+        "$(sed -n 's/^KINDRED_API .*\(kindred_[a-z_]*\)(.*/\1/p' "$ROOT/app/library/kindred.h" | sort)"
+    assert_matches "$(readelf -d "$LIBRARY")" 'SONAME.*\[libkindred\.so\.1\]'
+}
+
+@test "the library needs no GPU driver, toolkit or BOINC to load" {
+    needed=$(readelf -d "$LIBRARY" | grep NEEDED)
+    assert_matches "$needed" 'libc\.so'
+    refute_matches "$needed" 'cuda|OpenCL|boinc|libz|stdc'
+}
+
+@test "the header is plain C89 and C++" {
+    cc -std=c89 -Wall -Wextra -Werror -fsyntax-only "$ROOT/app/library/kindred.h"
+    c++ -Wall -Wextra -Wpedantic -Werror -fsyntax-only -x c++ "$ROOT/app/library/kindred.h"
+}
+
+@test "without a GPU the example runs on the CPU, and the library prints nothing" {
+    export CUDA_VISIBLE_DEVICES='' OCL_ICD_VENDORS=$BATS_TEST_TMPDIR
+    succeeds "$BUILD/tests/library_example" MKINDREDFINDSRELATEDPRWTEINS mkindredfindsggrelatedprwteins
+    assert_equal "$(cut -f 1,2,6 <<<"$output")" $'0\t1\t13M2D15M\n1\t0\t13M2I15M'
+    # shellcheck disable=SC2154 # bats sets it
+    assert_equal "$(grep -vc '^searched on .*(cpu, .*), as no GPU can be used' <<<"$stderr")" 0
+    refuses 1 '^relatives: sequence 1: ' "$BUILD/tests/library_example" MKINDRED 'MKIN DRED'
+}
