@@ -28,6 +28,7 @@ static bool read_folder_option(const Project *project, const char *tag, Path *pa
     char text[sizeof path->text];
     if (!xml_text(xml_span(&project->config), tag, text, sizeof text) || !*text)
         return FAIL(error, ERROR_INPUT, "%s/config.xml has no <%s>", project->folder.text, tag);
+    for (size_t end = strlen(text); end > 1 && text[end - 1] == '/'; end--) text[end - 1] = '\0';
     return *text == '/' ? path_format(path, error, "%s", text) : project_path(project, path, error, "%s", text);
 }
 

@@ -1,0 +1,168 @@
+#!/usr/bin/env bats
+
+load ../helpers/common
+load stand-in
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    make_project
+    make_placeholders dist
+    mkdir few
+    cp dist/x86_64-pc-linux-gnu/kindred_{cpu,cuda} few
+}
+
+deploy() {
+    kindred deploy --project "$PROJECT" --workers few "$@"
+}
+
+snapshot() {
+    (cd "$PROJECT" && find . ! -name calls ! -name . -printf '%p %T@ %s\n' | sort)
+}
+
+current_versions() {
+    sql 'select plan_class, max(version_num) from app_version where deprecated = 0 group by platformid, plan_class' | xargs
+}
+
+class_value() {
+    xmllint --xpath "string(//plan_class[name = '$1']/$2)" "$PROJECT/plan_class_spec.xml"
+}
+
+@test "deploy adds every platform's versions, with each one's needs read from its program" {
+    sed -i 's/compcap=500 cuda=12000 driver=52560/compcap=750 cuda=13000 driver=58000/; s/2\.3$/2.34/' \
+        dist/x86_64-pc-linux-gnu/kindred_cuda
+    succeeds deploy --workers dist
+    assert_equal "$(sql 'select count(*), min(version_num) from app_version')" '22|100'
+    assert_equal "$(sql "select count(*) from app_version where plan_class = ''")" 2
+    assert_equal "$(sql 'select locality_scheduling from app')" 1
+    assert_equal "$(class_value kindred_cuda_linux '*[starts-with(name(), "min_nvidia")]')" 750
+    assert_equal "$(class_value kindred_cuda_linux min_cuda_version)" 13000
+    assert_equal "$(class_value kindred_cuda_linux min_driver_version)" 58000
+    assert_equal "$(class_value kindred_cuda_linux min_libc_version)" 234
+    assert_equal "$(class_value kindred_mt_linux min_libc_version)" 217
+    assert_equal "$(class_value kindred_cuda_win64 min_nvidia_compcap)" 500
+    assert_equal "$(class_value kindred_cuda_win64 min_libc_version)" ''
+    cd "$PROJECT/apps/kindred/1.00"
+    assert_matches "$(<windows_x86_64__kindred_cuda_win64/version.xml)" '<api_version>7.4.0<'
+    assert_equal "$(grep -l '<logical_name>cudart64_12.dll<' ./*/version.xml)" \
+        ./windows_x86_64__kindred_cuda_win64/version.xml
+    xmllint --noout ./*/version.xml "$PROJECT"/*.xml
+    refute_matches "$(ls)" 2gpu
+}
+
+@test "a dry run lists what a real run then does, and a second run does nothing" {
+    local before planned
+    before=$(snapshot)
+    succeeds deploy --dry-run
+    planned=$output
+    assert_equal "$(snapshot)" "$before"
+    succeeds deploy
+    assert_equal "${planned//would /}" "$output"
+    assert_matches "$(<"$PROJECT/calls")" '^start --cron'
+    before=$(snapshot)
+    succeeds deploy
+    assert_equal "$output" ''
+    assert_matches "$stderr" 'up to date'
+    assert_equal "$(snapshot)" "$before"
+}
+
+@test "the project's own classes, daemons, comments and permissions stay" {
+    local own='<plan_class><name>vbox</name><virtualbox/></plan_class> <!-- </plan_classes> -->'
+    printf '\xef\xbb\xbf<plan_classes>\r\n%s\r\n</plan_classes>\r\n' "$own" >"$PROJECT/plan_class_spec.xml"
+    chmod 600 "$PROJECT/config.xml"
+    cp "$PROJECT/config.xml" old.xml
+    succeeds deploy
+    grep -qF "$own" "$PROJECT/plan_class_spec.xml"
+    assert_equal "$(head -c 1 "$PROJECT/plan_class_spec.xml")" '<'
+    assert_equal "$(xmllint --xpath 'count(/plan_classes/plan_class)' "$PROJECT/plan_class_spec.xml")" 4
+    assert_equal "$(xmllint --xpath 'count(/boinc/daemons/daemon)' "$PROJECT/config.xml")" 6
+    refute_matches "$(diff old.xml "$PROJECT/config.xml")" '^<'
+    assert_equal "$(stat -c %a "$PROJECT/config.xml")" 600
+    sed -i 's/script_validator -d 2/script_validator --mod 2 0/' "$PROJECT/config.xml"
+    succeeds deploy
+    assert_equal "$output" ''
+}
+
+@test "deploy does not turn off the built-in classes that another application uses" {
+    sql "insert into app (name) values ('other'); insert into app_version (appid, plan_class) values (1, 'mt')"
+    refuses 1 'other uses the built-in plan class mt' deploy
+    [[ ! -e $PROJECT/plan_class_spec.xml && ! -e $PROJECT/apps ]]
+    echo '<plan_classes><plan_class><name>mt</name></plan_class>' >"$PROJECT/plan_class_spec.xml"
+    refuses 1 'lacks <plan_classes> or </plan_classes>' deploy
+}
+
+@test "a changed worker gets the next number, and a version that is no longer wanted is deprecated" {
+    succeeds deploy --two-gpus
+    assert_matches "$stderr" 'hosts with one card'
+    assert_equal "$(class_value kindred_cuda_2gpu_linux ngpus)" 2
+    echo changed >>few/kindred_cuda
+    succeeds deploy
+    assert_equal "$(current_versions)" 'kindred_cuda_linux|101 kindred_mt_linux|100 kindred_plain_linux|100'
+}
+
+@test "deploy warns of unsafe settings, and changes them only on request" {
+    sed -i 's|<cmd>feeder</cmd>|&<disabled>1</disabled>|' "$PROJECT/config.xml"
+    succeeds deploy
+    assert_matches "$stderr" 'one user can fill a quorum'
+    assert_matches "$stderr" 'uploads carry no certificates'
+    assert_matches "$stderr" 'code_sign_private; keep it offline'
+    assert_matches "$stderr" 'no enabled feeder'
+    assert_matches "$(<"$PROJECT/config.xml")" '<one_result_per_user_per_wu>0<'
+    succeeds deploy --safe-settings
+    sql 'update app set target_nresults = 2'
+    succeeds deploy
+    refute_matches "$stderr" 'quorum|certificates'
+    assert_matches "$stderr" 'adaptive replication'
+    xmllint --noout "$PROJECT/config.xml"
+}
+
+@test "without the private key deploy stops for signatures, refuses a wrong one, and then goes on" {
+    local file
+    mv "$PROJECT/keys/code_sign_private" offline-key
+    refuses 1 'stopped for signatures.*2 to go' deploy
+    [[ ! -e $PROJECT/apps && ! -e $PROJECT/plan_class_spec.xml ]]
+    for file in "$PROJECT"/kindred/signing/*; do "$PROJECT/bin/sign_executable" "$file" offline-key >"$file.sig"; done
+    mv "$file.sig" good.sig
+    echo junk >"$file.sig"
+    refuses 1 "${file##*/}.sig is not a signature" deploy
+    mv good.sig "$file.sig"
+    succeeds deploy
+    assert_equal "$(sql 'select count(*) from app_version')" 3
+}
+
+@test "a tool that fails and exits 0 is noticed, and the next run finishes the work" {
+    local tool
+    for tool in php sign_executable xadd update_versions; do
+        touch "$PROJECT/idle-$tool"
+        refuses 1 'something went wrong|does not accept' deploy
+        rm "$PROJECT/idle-$tool"
+    done
+    refute_matches "$(<"$PROJECT/config.xml")" kindred_validate
+    succeeds deploy
+    assert_equal "$(current_versions)" 'kindred_cuda_linux|100 kindred_mt_linux|100 kindred_plain_linux|100'
+}
+
+@test "an installed kindred finds its workers, and ships the libraries of this machine's" {
+    mkdir -p prefix/bin prefix/lib
+    cp "$BUILD/bin/kindred" prefix/bin/
+    refuses 1 'no workers in .*prefix/bin' prefix/bin/kindred deploy --project "$PROJECT"
+    cp "$BUILD/bin/kindred" prefix/bin/kindred_cpu # a real program that needs zlib
+    succeeds prefix/bin/kindred deploy --project "$PROJECT"
+    assert_matches "$(cat "$PROJECT"/apps/kindred/1.00/*_mt_*/version.xml)" '<logical_name>libz.so.1<'
+    refute_matches "$(cat "$PROJECT"/apps/kindred/1.00/*_mt_*/version.xml)" 'libc.so|libm.so'
+    (($(xmllint --xpath 'string(//min_libc_version)' "$PROJECT/plan_class_spec.xml") >= 217))
+    mv dist prefix/lib/kindred
+    succeeds prefix/bin/kindred deploy --project "$PROJECT" --dry-run
+    assert_matches "$output" 'apps/kindred/1.01/windows_intelx86$'
+}
+
+@test "a wrong project or wrong workers are refused by name" {
+    refuses 2 'project' kindred deploy
+    refuses 1 'nowhere: No such file' kindred deploy --project nowhere
+    refuses 1 'dist is not a BOINC project' kindred deploy --project dist
+    rm dist/windows_x86_64/*.dll
+    refuses 1 'kindred_cuda.exe needs the cudart DLL' deploy --workers dist
+    echo other >few/kindred_cuda
+    refuses 1 'kindred_cuda does not say which cards' deploy
+    rm "$PROJECT/bin/stage_file_native"
+    refuses 1 'stage_file_native is missing' deploy
+}
