@@ -25,7 +25,7 @@ make_project() {
 		        <dont_generate_upload_certificates/>
 		    </config>
 		    <daemons>
-		        <!-- <daemon><cmd>script_assimilator --app kindred</cmd></daemon> -->
+		        <!-- <daemon><cmd>script_assimilator -app kindred</cmd></daemon> -->
 		        $(printf '<daemon><cmd>%s</cmd></daemon>' feeder transitioner file_deleter 'script_validator --app other')
 		    </daemons>
 		</boinc>
