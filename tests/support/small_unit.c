@@ -1,44 +1,35 @@
 #include "tests/support/small_unit.h"
 
-#include "app/scoring/scheme.h"
 #include "app/unit/record.h"
 #include "cpu_fallback/reference.h"
+#include "tests/support/generate.h"
 #include "tests/support/suite.h"
 
 #include <stdlib.h>
 
-enum { FAMILIES = 5, LONGEST = 60, SHORTEST = 20 };
+enum { SHORTEST = 30, LONGEST = 60 };
 
-/* Every sequence starts with code 0, so that each pair scores above 0. */
-static void create_block(Block *block, Random *random, uint32_t count) {
-    Sequence *sequences = calloc(count, sizeof *sequences);
-    uint8_t *residues = calloc(count, LONGEST);
-    for (uint32_t i = 0; i < count; i++) {
-        uint8_t *codes = residues + (size_t)i * LONGEST;
-        sequences[i] = (Sequence){codes, LONGEST - (LONGEST - SHORTEST) * i / count};
-        Random ancestor = {random_below(random, FAMILIES)};
-        for (uint32_t k = 1; k < sequences[i].length; k++) {
-            if (random_below(random, 20) == 0) random_next(&ancestor);
-            codes[k] = random_below(random_below(random, 20) == 0 ? random : &ancestor, ALPHABET_SIZE);
-        }
-    }
+static void create_block(Block *block, SequenceSet set) {
+    Sequence *sequences = calloc(set.count, sizeof *sequences);
+    for (uint32_t i = 0; i < set.count; i++) sequences[i] = sequence_at(&set, i);
     Error error;
-    ASSERT_OK(block_create(block, sequences, count, &error));
-    free(residues);
+    ASSERT_OK(block_create(block, sequences, set.count, &error));
     free(sequences);
 }
 
 void small_unit_create(SmallUnit *small, Random *random, uint32_t queries, uint32_t targets, int32_t floor) {
-    Random again = *random;
-    create_block(&small->query, random, queries);
-    create_block(&small->target, targets ? random : &again, targets ? targets : queries);
-    Error error;
-    Scheme scheme;
-    ASSERT_OK(scheme_find(NULL, DEFAULT_GAP_COST, DEFAULT_GAP_COST, &scheme, &error));
-    small->unit = (Unit){
-        .queries = {0, queries}, .triangle = !targets, .result_limit = UNIT_RESULT_LIMIT, .scoring = scheme.scoring};
-    for (int q = 0; q < LENGTH_CLASSES; q++)
-        for (int t = 0; t < LENGTH_CLASSES; t++) small->unit.floors.at[q][t] = floor;
+    Sample sample = {0};
+    pile_add_proteins(&sample.queries, random, &sample.queries, queries, SHORTEST, LONGEST);
+    pile_add_proteins(&sample.targets, random, &sample.queries, targets, SHORTEST, LONGEST);
+    sample_seal(&sample);
+    create_block(&small->query, sample.search.queries);
+    create_block(&small->target, sample.search.targets);
+    sample_free(&sample);
+    small->unit = (Unit){.queries = {0, queries},
+                         .triangle = !targets,
+                         .result_limit = UNIT_RESULT_LIMIT,
+                         .scoring = generate_scoring("BLOSUM62", 11, 1),
+                         .floors = generate_floors(random, floor, floor)};
     small_unit_update(small);
 }
 

@@ -69,7 +69,7 @@ static void close_all(void) {
 }
 
 START_TEST(the_records_are_the_references) {
-    create_unit(40, _i % 2 ? 30 : 0, _i / 2 ? 40 : 1);
+    create_unit(40, _i % 2 ? 30 : 0, _i / 2 ? 25 : 1);
     small.unit.queries = (Range){3, 38};
     ASSERT_OK(engine_open(&(DeviceChoice){&cpu_backend, {.threads = 3}}, 1, (Gate){0}, &engine, &error));
     assert_runs_right();
@@ -79,7 +79,7 @@ START_TEST(the_records_are_the_references) {
 }
 
 START_TEST(devices_of_different_speed_give_the_same_records) {
-    create_unit(120, _i ? 10 : 0, 40);
+    create_unit(120, _i ? 10 : 0, 25);
     for (int i = 0; i < 3; i++)
         stand_ins[i] = (StandIn){.is_gpu = i != 1, .batch_limit = 2 + 3 * i, .seconds_per_query = 0.001 * (i + 1)};
     ASSERT_OK(stand_in_engine(3, (Gate){0}, &engine, &error));
@@ -91,7 +91,7 @@ START_TEST(devices_of_different_speed_give_the_same_records) {
 }
 
 START_TEST(every_run_on_a_gpu_is_sampled) {
-    create_unit(10, 10, 40);
+    create_unit(10, 10, 25);
     stand_ins[0].is_gpu = true;
     ASSERT_OK(stand_in_engine(1, (Gate){0}, &engine, &error));
     for (int again = 0; again < 3; again++) {
@@ -103,7 +103,7 @@ START_TEST(every_run_on_a_gpu_is_sampled) {
 }
 
 START_TEST(a_sink_can_end_a_run_and_the_engine_runs_again) {
-    create_unit(30, 10, 40);
+    create_unit(30, 10, 25);
     stand_ins[0].batch_limit = stand_ins[1].batch_limit = 4;
     ASSERT_OK(stand_in_engine(2, (Gate){0}, &engine, &error));
     taken.enough_at = 6;
@@ -172,7 +172,7 @@ static void assert_once_heals_and_twice_fails(Fault fault, const char *words) {
 }
 
 START_TEST(a_fault_is_retried_once) {
-    create_unit(20, 60, 40);
+    create_unit(20, 60, 25);
     stand_ins[0].is_gpu = !FAULTS[_i].shows_on_a_cpu;
     ASSERT_OK(stand_in_engine(1, (Gate){0}, &engine, &error));
     assert_once_heals_and_twice_fails(FAULTS[_i].fault, FAULTS[_i].words);
@@ -205,7 +205,7 @@ START_TEST(a_retry_goes_on_after_the_queries_that_the_sink_has) {
 }
 
 START_TEST(a_lost_device_is_named_and_never_used_again) {
-    create_unit(10, 10, 40);
+    create_unit(10, 10, 25);
     ASSERT_OK(stand_in_engine(1, (Gate){0}, &engine, &error));
     stand_ins[0].fault = FAULT_LOST;
     stand_ins[0].faulty_loads = 1;
@@ -235,7 +235,7 @@ static void *pause_then_order(void *next) {
 }
 
 START_TEST(the_gate_holds_every_thread_and_then_stops_or_resumes) {
-    create_unit(400, 2, 40);
+    create_unit(400, 2, 25);
     stand_ins[0].batch_limit = stand_ins[1].batch_limit = 2;
     ASSERT_OK(stand_in_engine(2, (Gate){obey, NULL}, &engine, &error));
     for (int i = 0; i < 2; i++) stand_ins[i].seconds_per_query = 0.01, stand_ins[i].queries = 0;

@@ -298,7 +298,7 @@ static void note_saved(void *context, bool saved) {
 }
 
 START_TEST(a_checkpoint_is_asked_for_only_after_progress) {
-    small_unit_create(&small, &random_numbers, 200, 5, 40);
+    small_unit_create(&small, &random_numbers, 200, 5, 25);
     task.hooks = (TaskHooks){progress, always_due, note_saved, NULL};
     stop_after = 0;
     ASSERT_FAILS(run(), ERROR_STOPPED, "stopped");
