@@ -52,7 +52,7 @@ static double play(Player *players, size_t count, uint32_t queries) {
         }
         ck_assert(batch.first == next && batch.end > next);
         next = batch.end;
-        player->last = 0.005 + search_cells(&search, batch) / player->speed;
+        player->last = 0.005 + (double)search_cells(&search, batch) / player->speed;
         pace_add(&player->appetite.pace, search_cells(&search, batch), player->last);
         player->finish += player->last;
         player->longest = MAX(player->longest, player->last);
@@ -187,10 +187,10 @@ START_TEST(the_sample_is_a_steady_small_share) {
             scores += sample->targets.end - sample->targets.first;
             late_rows += first > COUNT / 2;
         }
-        paths += sample->path_count;
+        paths += (double)sample->path_count;
         piece_free(piece);
     }
-    double pairs = search_cells(&search, (Range){0, COUNT}) / (LENGTH * LENGTH);
+    double pairs = (double)search_cells(&search, (Range){0, COUNT}) / (LENGTH * LENGTH);
     ck_assert(scores > 5e-7 * pairs && scores < 1e-5 * pairs && late_rows > 10);
     ck_assert(paths > 5e-8 * pairs && paths < 1e-6 * pairs);
 }

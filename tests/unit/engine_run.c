@@ -252,7 +252,8 @@ START_TEST(the_gate_holds_every_thread_and_then_stops_or_resumes) {
     ck_assert(taken.ticks > 0 && (taken.next == 200) == (next == GO));
 
     order = GO;
-    taken.enough_at = stand_ins[0].seconds_per_query = stand_ins[1].seconds_per_query = 0;
+    taken.enough_at = 0;
+    stand_ins[0].seconds_per_query = stand_ins[1].seconds_per_query = 0;
     assert_runs_right();
 }
 

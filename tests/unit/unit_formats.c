@@ -170,7 +170,7 @@ START_TEST(a_unit_keeps_its_values) {
     unit.scoring = (Scoring){.gap_open = MAX_GAP_OPEN, .gap_extend = MAX_GAP_EXTEND};
     for (int a = 0; a < ALPHABET_SIZE; a++)
         for (int b = 0; b <= a; b++)
-            unit.scoring.matrix[a][b] = unit.scoring.matrix[b][a] = 31 * ((int)random_below(&random, 3) - 1);
+            unit.scoring.matrix[a][b] = unit.scoring.matrix[b][a] = (int8_t)(31 * ((int)random_below(&random, 3) - 1));
     for (int q = 0; q < LENGTH_CLASSES; q++)
         for (int t = 0; t < LENGTH_CLASSES; t++) unit.floors.at[q][t] = random_below(&random, 2) ? 1 + q : INT32_MAX;
     Bytes text = {0};
