@@ -45,7 +45,10 @@ static void *keep_watch(void *context) {
         pthread_mutex_lock(&watch->lock);
         take_orders(watch, signal_number);
         closing = watch->closing;
-        if (!closing && is_disobeyed(watch)) watch_leave(watch);
+        if (!closing && is_disobeyed(watch)) {
+            fputs("No safe point came in time.\n", stderr);
+            watch_leave(watch);
+        }
         pthread_mutex_unlock(&watch->lock);
     }
     return NULL;

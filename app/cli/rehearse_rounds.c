@@ -1,0 +1,198 @@
+#include "app/cli/rehearse_rounds.h"
+
+#include "app/audit/judge.h"
+#include "app/job/chain.h"
+#include "app/worker/contract.h"
+#include "kernels/base/array.h"
+#include "kernels/base/clock.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A round's outputs stay in the scratch folder until it ends, and its last tasks leave cores idle. */
+enum { TASKS_PER_CORE = 4, FEWEST_TASKS = 16 };
+
+static const double POLL_SECONDS = 0.1;
+
+typedef struct {
+    Link link;
+    bool stored;
+} Errand;
+
+typedef struct {
+    const Rehearsal *rehearsal;
+    RehearsalTotals *totals;
+    Judge judge;
+    Stage stage;
+    size_t first_open; /* every unit before this one is done */
+    /* The round: errand i is the client's task i. */
+    Errand *errands;
+    size_t count, capacity;
+    Client client;
+} State;
+
+/* For progress only: it takes a unit's queries as equally long. */
+static double cells_of(const Link *link, Range queries) {
+    const JobUnit *unit = link->planned;
+    return (double)unit->cells * (queries.end - queries.first) / (unit->queries.end - unit->queries.first);
+}
+
+static bool measure_job(State *state, Error *error) {
+    const Job *job = state->rehearsal->job;
+    double total = 0, left = 0;
+    for (const JobUnit *unit = job->units; unit < job->units + job->unit_count; unit++) {
+        if (unit->repeat) continue;
+        Link link;
+        if (!gate_pass(&state->rehearsal->observer->gate, error) || !chain_last(job, unit, &link, error)) return false;
+        total += (double)unit->cells;
+        if (link.state != LINK_DONE) left += cells_of(&link, link.queries);
+    }
+    state->stage = (Stage){"rehearsing", "cells", .done = total - left, .total = total, .done_at_start = total - left};
+    return true;
+}
+
+static bool is_in_round(const State *state, Hash name) {
+    for (size_t i = 0; i < state->count; i++)
+        if (hash_equal(state->errands[i].link.name, name)) return true;
+    return false;
+}
+
+static bool gather_round(State *state, Error *error) {
+    const Job *job = state->rehearsal->job;
+    state->count = 0;
+    for (size_t i = state->first_open; i < job->unit_count && state->count < state->capacity; i++) {
+        if (!state->count) state->first_open = i;
+        if (job->units[i].repeat) continue;
+        Link link;
+        if (!chain_last(job, &job->units[i], &link, error)) return false;
+        if (link.state != LINK_DONE && !is_in_round(state, link.name))
+            state->errands[state->count++] = (Errand){.link = link};
+    }
+    return true;
+}
+
+static bool add_task(State *state, const Link *link, Error *error) {
+    const Job *job = state->rehearsal->job;
+    Unit unit;
+    Path inputs[3];
+    return chain_unit(job, link, &unit, error) && chain_write_unit(job, link, error) &&
+           job_path(job->folder.text, JOB_UNITS, link->name, &inputs[0], error) &&
+           job_path(job->folder.text, JOB_BLOCKS, unit.query_block, &inputs[1], error) &&
+           job_path(job->folder.text, JOB_BLOCKS, unit.target_block, &inputs[2], error) &&
+           client_add_task(&state->client, hash_name(link->name).text, inputs, error);
+}
+
+static void show_log(const State *state, const ClientTask *task) {
+    const Observer *observer = state->rehearsal->observer;
+    TaskLog log = client_task_log(&state->client, task);
+    observer_note(observer, "task %s wrote:", task->name);
+    char *rest;
+    for (char *line = strtok_r(log.text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        observer_note(observer, "  | %s", line);
+}
+
+static bool refuse_task(const State *state, const ClientTask *task, Error *error) {
+    show_log(state, task);
+    if (task->state == TASK_POSTPONED)
+        return FAIL(error, ERROR_SYSTEM, "task %s cannot run now, and asked to be tried again later", task->name);
+    if (task->exit_code) return FAIL(error, ERROR_SYSTEM, "task %s failed with code %d", task->name, task->exit_code);
+    return FAIL(error, ERROR_SYSTEM, "task %s left no result, or too large a one", task->name);
+}
+
+/* The judge takes its copy over, so the file is read twice. Nobody else writes it. */
+static bool check_output(State *state, const Link *link, const char *output, Error *error) {
+    Bytes file = {0};
+    Verdict verdict;
+    bool ok = judge_read(output, &file, &verdict, error) &&
+              (!verdict.valid || judge_result(&state->judge, link->name, &file, &verdict, error));
+    bytes_free(&file);
+    return ok && (verdict.valid || FAIL(error, ERROR_DAMAGED, "task %s gave an invalid result: %s",
+                                        hash_name(link->name).text, verdict.reason));
+}
+
+static bool store_output(State *state, const Link *link, const ClientTask *task, Error *error) {
+    const char *folder = state->rehearsal->job->folder.text;
+    Path output, shelf, stored;
+    Result result = {0};
+    bool ok = client_output_path(&state->client, task, &output, error) &&
+              check_output(state, link, output.text, error) && result_read(&result, output.text, error) &&
+              job_shelf_path(folder, JOB_RESULTS, &shelf, error) && folder_make(shelf.text, error) &&
+              job_path(folder, JOB_RESULTS, link->name, &stored, error) &&
+              file_write(stored.text, result.file.data, result.file.size, error);
+    if (ok) {
+        if (!state->totals->tasks++) show_log(state, task);
+        state->totals->hits += result.info.hit_count;
+        state->stage.done += cells_of(link, result.info.answered);
+    }
+    result_free(&result);
+    return ok;
+}
+
+/* Stores all that have succeeded before it looks at any that have failed. */
+static bool collect(State *state, size_t *left, Error *error) {
+    const ClientTask *trouble = NULL;
+    double under_way = 0;
+    for (size_t i = 0; i < state->count; i++) {
+        Errand *errand = &state->errands[i];
+        const ClientTask *task = &state->client.tasks[i];
+        if (task->state == TASK_FAILED || task->state == TASK_POSTPONED) trouble = task;
+        if (task->state == TASK_RUNNING) under_way += task->fraction * cells_of(&errand->link, errand->link.queries);
+        if (task->state != TASK_SUCCEEDED || errand->stored) continue;
+        if (!store_output(state, &errand->link, task, error)) return false;
+        errand->stored = true;
+        --*left;
+    }
+    Stage stage = state->stage;
+    stage.done = MIN(stage.done + under_way, stage.total);
+    observer_progress(state->rehearsal->observer, stage);
+    return !trouble || refuse_task(state, trouble, error);
+}
+
+static bool await_tasks(State *state, Error *error) {
+    for (size_t left = state->count; left; clock_sleep(POLL_SECONDS))
+        if (!client_poll(&state->client, error) || !collect(state, &left, error) ||
+            (left && !gate_pass(&state->rehearsal->observer->gate, error)))
+            return false;
+    return true;
+}
+
+/* Many tasks take a core each, and a few share the cores out. */
+static ClientApp describe_app(const Rehearsal *rehearsal, size_t task_count) {
+    static const char *const INPUTS[] = {WORKER_UNIT_FILE, WORKER_QUERY_FILE, WORKER_TARGET_FILE, NULL};
+    const RehearsalWorker *worker = rehearsal->worker;
+    unsigned threads = (unsigned)MAX(rehearsal->cores / task_count, 1);
+    return (ClientApp){.name = worker->name,
+                       .program = worker->path.text,
+                       .processor = worker->processor,
+                       .gpu_type = worker->gpu_type,
+                       .width = worker->processor == PROCESSOR_CPU ? threads : 1,
+                       .cores = rehearsal->cores,
+                       .input_names = INPUTS,
+                       .output_name = WORKER_RESULT_FILE,
+                       .output_limit = UNIT_RESULT_LIMIT};
+}
+
+static bool run_round(State *state, Error *error) {
+    ClientApp app = describe_app(state->rehearsal, state->count);
+    Path folder;
+    bool ok = path_format(&folder, error, "%s/client", state->rehearsal->scratch) &&
+              client_create(&state->client, folder.text, &app, error);
+    for (size_t i = 0; ok && i < state->count; i++) ok = add_task(state, &state->errands[i].link, error);
+    ok = ok && client_seal(&state->client, error) && client_start(&state->client, error) && await_tasks(state, error);
+    client_close(&state->client);
+    return ok && folder_remove(folder.text, error);
+}
+
+bool rehearsal_run(const Rehearsal *rehearsal, RehearsalTotals *totals, Error *error) {
+    *totals = (RehearsalTotals){0};
+    State state = {.rehearsal = rehearsal,
+                   .totals = totals,
+                   .judge = {rehearsal->job->folder.text, JUDGE_BY_BUDGET, rehearsal->observer->gate},
+                   .capacity = MAX(TASKS_PER_CORE * rehearsal->cores, FEWEST_TASKS)};
+    state.errands = calloc(state.capacity, sizeof *state.errands);
+    bool ok = (state.errands || FAIL_MEMORY(error)) && measure_job(&state, error) && gather_round(&state, error);
+    while (ok && state.count) ok = run_round(&state, error) && gather_round(&state, error);
+    judge_free(&state.judge);
+    free(state.errands);
+    return ok;
+}
