@@ -57,8 +57,9 @@ static void spoil_last_hit(Forger *forger) {
     if (forger->way == WEAK_HIT) {
         forger->hits.runs[hit->first_run] = run_make(STEP_PAIR, 1);
         hit->run_count = 1;
-        hit->score = (int)search->scoring.matrix[sequence_at(&search->queries, hit->query).residues[hit->query_start]]
-                                                [sequence_at(&search->targets, hit->target).residues[hit->target_start]];
+        hit->score =
+            (int)search->scoring.matrix[sequence_at(&search->queries, hit->query).residues[hit->query_start]]
+                                       [sequence_at(&search->targets, hit->target).residues[hit->target_start]];
     }
     forger->spoiled = true;
 }
@@ -80,6 +81,12 @@ static bool make_record(Forger *forger, uint32_t query, Bytes *record, Error *er
     return !record->failed || FAIL_MEMORY(error);
 }
 
+/* Copies of one query have one record, which lets a benchmark answer a unit of full size. */
+static bool repeats_previous(const Search *search, uint32_t query) {
+    Sequence a = sequence_at(&search->queries, query - 1), b = sequence_at(&search->queries, query);
+    return !search->triangle && a.length == b.length && memcmp(a.residues, b.residues, a.length) == 0;
+}
+
 static bool write_result(Forger *forger, const Unit *unit, const char *path, Error *error) {
     ResultWriter writer;
     Bytes record = {0};
@@ -88,7 +95,7 @@ static bool write_result(Forger *forger, const Unit *unit, const char *path, Err
     if (forger->way == ENDS_EARLY || forger->way == STOPS_SHORT) end -= (end - query) / 2;
     bool ok = result_writer_open(&writer, path, unit->name, query, error);
     for (; ok && query < end; query++) {
-        ok = make_record(forger, query, &record, error);
+        ok = (used && repeats_previous(&forger->search, query)) || make_record(forger, query, &record, error);
         if (forger->way != IGNORES_LIMIT && !result_has_room(unit->result_limit, used, record.size)) break;
         ok = ok && result_writer_add(&writer, record.data, record.size, error);
         used += record.size;

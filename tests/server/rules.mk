@@ -1,10 +1,11 @@
-FORGE := $(BUILD)/tests/server/forge
-TEST_PROGRAMS += $(FORGE)
+SERVER_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/server/*.c))
+TEST_PROGRAMS += $(SERVER_TOOLS)
+BENCH_PROGRAMS += $(SERVER_TOOLS)
 
-$(FORGE): $(BUILD)/obj/tests/server/forge.o $(CORE)
+$(SERVER_TOOLS): $(BUILD)/%: $(BUILD)/obj/%.o $(CORE)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
 .PHONY: test-server
-test-server: all $(FORGE) ## a whole job on a throwaway BOINC project; BOINC_SERVER names a built server tree
+test-server: all $(SERVER_TOOLS) ## a whole job on a throwaway BOINC project; BOINC_SERVER names a built server tree
 	BUILD=$(abspath $(BUILD)) BOINC_SERVER=$(abspath $(BOINC_SERVER)) bats --timing tests/server/real
