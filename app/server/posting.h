@@ -11,7 +11,7 @@ typedef struct {
     Project project;
     Job job;
     JobTag tag;
-    Batch batch;
+    WorkBatch batch;
     Ledger ledger; /* as of the last posting_survey */
     int lock;
 } Posting;

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     Posting *posting;
     const SubmitOptions *options;
-    Staging staging;
+    Delivery delivery;
     Hash *staged; /* the blocks that the server had at the start, sorted */
     size_t staged_count, staged_capacity;
     bool out_of_memory;
@@ -45,7 +45,7 @@ static void note_staged(void *context, const char *name) {
         submission->staged_count++;
 }
 
-/* Staging a block again would rewrite its compressed copy under a volunteer's download. */
+/* Delivery a block again would rewrite its compressed copy under a volunteer's download. */
 static bool find_staged_blocks(Submission *submission, Error *error) {
     const Posting *posting = submission->posting;
     if (!download_visit_compressed(&posting->project, names_block_prefix(posting->tag).text, note_staged, submission,
@@ -66,7 +66,7 @@ static bool add_block(Submission *submission, uint32_t place, Error *error) {
     Block block = {0};
     if (submission->place_staged[place]) return true;
     bool ok = job_read_block(job->folder.text, name, &block, error) &&
-              staging_add(&submission->staging, names_block(submission->posting->tag, name).text, &block.file, error);
+              delivery_add(&submission->delivery, names_block(submission->posting->tag, name).text, &block.file, error);
     block_free(&block);
     submission->block_bytes += job->places[place].block_bytes;
     for (uint32_t other = 0; other < job->place_count; other++)
@@ -86,9 +86,9 @@ static bool stage_units(Submission *submission, Error *error) {
         if (!unit_parse(&unit, file->data, file->size, error)) return FAIL_IN(error, "%s", path.text);
         if (!hash_equal(unit.name, task->name.unit))
             return FAIL(error, ERROR_DAMAGED, "%s is not the unit of that name", path.text);
-        if (!staging_add(&submission->staging, names_task(&task->name).text, file, error)) return false;
+        if (!delivery_add(&submission->delivery, names_task(&task->name).text, file, error)) return false;
     }
-    return staging_commit(&submission->staging, false, error);
+    return delivery_commit(&submission->delivery, false, error);
 }
 
 /* The largest first, as they take longest; then the job's order. */
@@ -112,7 +112,7 @@ static bool create_tasks(Submission *submission, Error *error) {
         if (task + 1 < end && task[1].size_class == task->size_class) continue;
         WorkTerms terms =
             terms_of_class(task->size_class, submission->options->deadline_days, (int)submission->options->priority);
-        if (!batch_add(&posting->batch, &terms, &submission->lines, error)) return false;
+        if (!batch_add_work(&posting->batch, &terms, &submission->lines, error)) return false;
         submission->lines.size = 0;
     }
     return true;
@@ -123,7 +123,7 @@ static bool finish_round(Submission *submission, Error *error) {
     uint64_t mark, created;
     if (!submission->task_count) return true;
     if (!download_recall(&posting->project, names_block_prefix(posting->tag).text, false, error) ||
-        !staging_commit(&submission->staging, true, error) || !stage_units(submission, error) ||
+        !delivery_commit(&submission->delivery, true, error) || !stage_units(submission, error) ||
         !batch_mark(&posting->batch, &mark, error) || !create_tasks(submission, error) ||
         !batch_count(&posting->batch, mark, &created, error))
         return false;
@@ -207,7 +207,7 @@ bool submit_job(Posting *posting, const SubmitOptions *options, const Observer *
     *totals = (SubmitTotals){0};
     bool ok = ((submission.place_staged && submission.tasks) || FAIL_MEMORY(error)) &&
               batch_create(&posting->batch, options->owner, error) && posting_survey(posting, observer, error) &&
-              staging_open(&submission.staging, &posting->project, SERVER_APP "_staging", error) &&
+              delivery_open(&submission.delivery, &posting->project, SERVER_APP "_staging", error) &&
               find_staged_blocks(&submission, error) && send_units(&submission, observer, totals, error) &&
               (!(totals->sent + totals->running) || batch_set_state(&posting->batch, BATCH_IN_PROGRESS, error));
     free(submission.staged);

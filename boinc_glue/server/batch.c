@@ -13,11 +13,11 @@
 
 enum { ASSIMILATE_DONE = 2 };
 
-static bool find(Batch *batch, Error *error) {
+static bool find(WorkBatch *batch, Error *error) {
     return database_number(batch->project, &batch->id, error, "select id from batch where name = '%s'", batch->name);
 }
 
-static bool insert(Batch *batch, Error *error) {
+static bool insert(WorkBatch *batch, Error *error) {
     uint64_t app;
     return application_find(batch->project, batch->app, &app, error) &&
            database_query(batch->project, NULL, error,
@@ -29,7 +29,7 @@ static bool insert(Batch *batch, Error *error) {
            find(batch, error);
 }
 
-bool batch_create(Batch *batch, uint64_t owner, Error *error) {
+bool batch_create(WorkBatch *batch, uint64_t owner, Error *error) {
     uint64_t user = 0;
     if (owner && !database_number(batch->project, &user, error, "select id from user where id = %" PRIu64, owner))
         return false;
@@ -39,14 +39,14 @@ bool batch_create(Batch *batch, uint64_t owner, Error *error) {
                                     "update batch set user_id = %" PRIu64 " where id = %" PRIu64, owner, batch->id);
 }
 
-bool batch_set_state(const Batch *batch, BatchState state, Error *error) {
+bool batch_set_state(const WorkBatch *batch, BatchState state, Error *error) {
     return database_query(batch->project, NULL, error,
                           "update batch set state = %d, njobs = (select count(*) from workunit where " IN_BATCH
                           ") where name = '%s'",
                           (int)state, batch->name, batch->name, batch->name);
 }
 
-bool batch_visit(const Batch *batch, WorkunitVisit visit, void *context, Error *error) {
+bool batch_visit(const WorkBatch *batch, WorkunitVisit visit, void *context, Error *error) {
     Rows rows = {0};
     bool ok = database_query(batch->project, &rows, error,
                              "select id, name, error_mask, canonical_resultid, assimilate_state from workunit "
@@ -64,7 +64,7 @@ bool batch_visit(const Batch *batch, WorkunitVisit visit, void *context, Error *
     return ok;
 }
 
-bool batch_add(const Batch *batch, const WorkTerms *terms, const Bytes *lines, Error *error) {
+bool batch_add_work(const WorkBatch *batch, const WorkTerms *terms, const Bytes *lines, Error *error) {
     /* Left out, each limit on results would be 1, and a single disagreement would end the workunit. */
     const struct {
         const char *option;
@@ -93,11 +93,11 @@ bool batch_add(const Batch *batch, const WorkTerms *terms, const Bytes *lines, E
     return project_run(batch->project, arguments, lines, NULL, error);
 }
 
-bool batch_mark(const Batch *batch, uint64_t *mark, Error *error) {
+bool batch_mark(const WorkBatch *batch, uint64_t *mark, Error *error) {
     return database_number(batch->project, mark, error, "select max(id) from workunit");
 }
 
-bool batch_count(const Batch *batch, uint64_t mark, uint64_t *count, Error *error) {
+bool batch_count(const WorkBatch *batch, uint64_t mark, uint64_t *count, Error *error) {
     return database_number(batch->project, count, error,
                            "select count(*) from workunit where id > %" PRIu64 " and batch = %" PRIu64, mark,
                            batch->id);
@@ -138,7 +138,7 @@ static bool refuse_open(void *context, const Workunit *workunit, Error *error) {
     return !is_open(workunit) || FAIL(error, ERROR_SYSTEM, "bin/cancel_jobs did not cancel %s", workunit->name);
 }
 
-bool batch_cancel(const Batch *batch, uint64_t *count, Error *error) {
+bool batch_cancel(const WorkBatch *batch, uint64_t *count, Error *error) {
     Cancelling run = {.project = batch->project};
     bool ok = batch_visit(batch, cancel_if_open, &run, error) && cancel_run(&run, error) &&
               batch_visit(batch, refuse_open, NULL, error) && batch_set_state(batch, BATCH_ABORTED, error);

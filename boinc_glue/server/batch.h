@@ -14,13 +14,13 @@ typedef struct {
     const char *app;
     char name[64];
     uint64_t id; /* set by batch_create */
-} Batch;
+} WorkBatch;
 
 /* Makes the batch's row unless there is one. `owner` is a user's id, or 0 to leave it as it is. */
-bool batch_create(Batch *batch, uint64_t owner, Error *error);
+bool batch_create(WorkBatch *batch, uint64_t owner, Error *error);
 
 /* Also brings the row's count of workunits up to date. */
-bool batch_set_state(const Batch *batch, BatchState state, Error *error);
+bool batch_set_state(const WorkBatch *batch, BatchState state, Error *error);
 
 typedef struct {
     uint64_t id;
@@ -32,7 +32,7 @@ typedef struct {
 
 /* Visits the batch's workunits that the database holds, in order of id. */
 typedef bool (*WorkunitVisit)(void *context, const Workunit *workunit, Error *error);
-bool batch_visit(const Batch *batch, WorkunitVisit visit, void *context, Error *error);
+bool batch_visit(const WorkBatch *batch, WorkunitVisit visit, void *context, Error *error);
 
 /* All that create_work takes for a whole call and not for each line. */
 typedef struct {
@@ -44,13 +44,13 @@ typedef struct {
 
 /* Creates a workunit for each line "--wu_name NAME FILE...", with the templates APP_in and APP_out. It is for the
  * caller to confirm them with batch_count. */
-bool batch_add(const Batch *batch, const WorkTerms *terms, const Bytes *lines, Error *error);
+bool batch_add_work(const WorkBatch *batch, const WorkTerms *terms, const Bytes *lines, Error *error);
 
 /* The newest workunit's id in the whole project, and the number of the batch's that have a higher one. */
-bool batch_mark(const Batch *batch, uint64_t *mark, Error *error);
-bool batch_count(const Batch *batch, uint64_t mark, uint64_t *count, Error *error);
+bool batch_mark(const WorkBatch *batch, uint64_t *mark, Error *error);
+bool batch_count(const WorkBatch *batch, uint64_t mark, uint64_t *count, Error *error);
 
 /* Cancels the workunits that have neither failed nor found their result, counts them, and confirms it. */
-bool batch_cancel(const Batch *batch, uint64_t *count, Error *error);
+bool batch_cancel(const WorkBatch *batch, uint64_t *count, Error *error);
 
 #endif

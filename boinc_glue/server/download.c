@@ -10,16 +10,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool staging_open(Staging *staging, const Project *project, const char *name, Error *error) {
-    *staging = (Staging){.project = project};
-    return path_format(&staging->folder, error, "%s/.%s", project->download.text, name) &&
-           folder_remove(staging->folder.text, error);
+bool delivery_open(Delivery *delivery, const Project *project, const char *name, Error *error) {
+    *delivery = (Delivery){.project = project};
+    return path_format(&delivery->folder, error, "%s/.%s", project->download.text, name) &&
+           folder_remove(delivery->folder.text, error);
 }
 
-bool staging_add(Staging *staging, const char *name, const Bytes *content, Error *error) {
+bool delivery_add(Delivery *delivery, const char *name, const Bytes *content, Error *error) {
     Path path;
-    if (!staging->count++ && !folder_make(staging->folder.text, error)) return false;
-    if (!path_format(&path, error, "%s/%s", staging->folder.text, name)) return false;
+    if (!staging->count++ && !folder_make(delivery->folder.text, error)) return false;
+    if (!path_format(&path, error, "%s/%s", delivery->folder.text, name)) return false;
     FILE *stream = fopen(path.text, "wb");
     if (!stream) return FAIL_ERRNO(error, "cannot write %s", path.text);
     /* The web server must be able to read it, whatever our umask. */
@@ -35,21 +35,21 @@ static bool sync_disk(const char *folder, Error *error) {
     return ok;
 }
 
-static bool run_stage_file(const Staging *staging, bool gzip, Error *error) {
-    const char *folder = staging->folder.text;
+static bool run_stage_file(const Delivery *delivery, bool gzip, Error *error) {
+    const char *folder = delivery->folder.text;
     const char *arguments[] = {"bin/stage_file_native", gzip ? "--gzip" : folder, gzip ? folder : NULL, NULL};
     mode_t mask = umask(0);
     umask(mask & 022); /* for the folders and compressed copies that the tool makes */
-    bool ok = project_run(staging->project, arguments, NULL, NULL, error);
+    bool ok = project_run(delivery->project, arguments, NULL, NULL, error);
     umask(mask);
     return ok;
 }
 
-bool staging_commit(Staging *staging, bool gzip, Error *error) {
+bool delivery_commit(Delivery *delivery, bool gzip, Error *error) {
     if (!staging->count) return true;
-    staging->count = 0;
-    return sync_disk(staging->folder.text, error) && run_stage_file(staging, gzip, error) &&
-           sync_disk(staging->folder.text, error) && folder_remove(staging->folder.text, error);
+    delivery->count = 0;
+    return sync_disk(delivery->folder.text, error) && run_stage_file(delivery, gzip, error) &&
+           sync_disk(delivery->folder.text, error) && folder_remove(delivery->folder.text, error);
 }
 
 typedef bool (*FileVisit)(void *context, const char *path, Error *error);

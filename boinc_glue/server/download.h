@@ -10,14 +10,14 @@ typedef struct {
     const Project *project;
     Path folder;
     size_t count;
-} Staging;
+} Delivery;
 
 /* Drops what an earlier run left there. One process at a time may use a name. */
-bool staging_open(Staging *staging, const Project *project, const char *name, Error *error);
-bool staging_add(Staging *staging, const char *name, const Bytes *content, Error *error);
+bool delivery_open(Delivery *delivery, const Project *project, const char *name, Error *error);
+bool delivery_add(Delivery *delivery, const char *name, const Bytes *content, Error *error);
 
 /* Moves the added files into place, with compressed copies if asked, and waits until they are on the disk. */
-bool staging_commit(Staging *staging, bool gzip, Error *error);
+bool delivery_commit(Delivery *delivery, bool gzip, Error *error);
 
 /* Visits the name of each file that starts with `prefix` and has a whole compressed copy. */
 typedef void (*DownloadVisit)(void *context, const char *name);
