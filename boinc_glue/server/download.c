@@ -18,7 +18,7 @@ bool delivery_open(Delivery *delivery, const Project *project, const char *name,
 
 bool delivery_add(Delivery *delivery, const char *name, const Bytes *content, Error *error) {
     Path path;
-    if (!staging->count++ && !folder_make(delivery->folder.text, error)) return false;
+    if (!delivery->count++ && !folder_make(delivery->folder.text, error)) return false;
     if (!path_format(&path, error, "%s/%s", delivery->folder.text, name)) return false;
     FILE *stream = fopen(path.text, "wb");
     if (!stream) return FAIL_ERRNO(error, "cannot write %s", path.text);
@@ -46,7 +46,7 @@ static bool run_stage_file(const Delivery *delivery, bool gzip, Error *error) {
 }
 
 bool delivery_commit(Delivery *delivery, bool gzip, Error *error) {
-    if (!staging->count) return true;
+    if (!delivery->count) return true;
     delivery->count = 0;
     return sync_disk(delivery->folder.text, error) && run_stage_file(delivery, gzip, error) &&
            sync_disk(delivery->folder.text, error) && folder_remove(delivery->folder.text, error);
