@@ -31,7 +31,7 @@ windows: cross-WIN64 cross-WIN32 ## Windows programs, in build/windows_x86_64/bi
 arm64: cross-ARM64 ## Linux arm64 programs, in build/aarch64-unknown-linux-gnu/bin
 
 cross-%: toolchain-%
-	$(MAKE) $(call cross,$*) all
+	$(MAKE) $(call cross,$*) $(or $(CROSS_GOAL),all)
 	$(if $(BOINC_$*),,@echo "$(PLATFORM_$*): the workers were left out, as BOINC_$* does not name BOINC's libraries")
 
 # Objects of two toolchains must not mix, so the platform's folder starts afresh when its toolchain changes.

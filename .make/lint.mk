@@ -23,7 +23,7 @@ lint-format:
 	$(CLANG_FORMAT) --dry-run -Werror $(C_FAMILY)
 
 lint-shell:
-	shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_CODE)
+	shellcheck $(SHELL_CODE)
 
 lint-python:
 	mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/lint/mypy $(PYTHON_CODE)
@@ -39,5 +39,5 @@ lint-warnings:
 
 # The SIMD kernel has no single object: its rules add one to CORE_OBJECTS for each instruction set.
 ifeq ($(MAKECMDGOALS),lint-objects)
-lint-objects: $(CORE_OBJECTS) $(call objects,$(filter-out cpu_fallback/simd/% $(NOT_LINTED),$(filter %.c %.cpp,$(CODE))))
+lint-objects: $(CORE_OBJECTS) $(call objects,$(filter-out cpu_fallback/simd/% $(NOT_LINTED) $(WINDOWS_ONLY),$(filter %.c %.cpp,$(CODE))))
 endif

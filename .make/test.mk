@@ -36,8 +36,8 @@ step/sanitized:
 	+$(step) $(MAKE) $(sanitized) all
 step/unit: step/packages step/sanitized
 	+$(step) $(MAKE) $(sanitized) $(patsubst unit/%,$(SANITIZED)/tests/%,$(filter unit/%,$(JOBS)))
-step/windows step/arm64: step/emulators
-	+$(step) $(MAKE) CFLAGS=-O2 WERROR=1 $(@F)
+step/windows step/arm64: step/emulators | $(PORTABLE_HEADERS)
+	+$(step) $(MAKE) CFLAGS=-O2 WERROR=1 CROSS_GOAL=platform-programs $(@F)
 
 # A test that runs make runs one of its own, not a part of this one.
 job     = env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS tests/run test $(LOGS) $(@:job/%=%)

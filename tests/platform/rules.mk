@@ -1,0 +1,11 @@
+# Programs that the platform tests run on the other platforms. `make test` has each cross build make platform-programs.
+PLATFORM_PROGRAMS := $(addprefix $(BUILD)/tests/,library_user$(EXE) $(if $(WINDOWS),stand_in_client.exe))
+WINDOWS_ONLY      += tests/platform/stand_in_client.c
+TEST_PROGRAMS     += $(PLATFORM_PROGRAMS)
+
+.PHONY: platform-programs
+platform-programs: all $(PLATFORM_PROGRAMS) $(CONFORMANCE)
+
+$(PLATFORM_PROGRAMS): $(BUILD)/tests/%$(EXE): $(BUILD)/obj/tests/platform/%.o
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(if $(WINDOWS),,-ldl) -o $@

@@ -1,0 +1,62 @@
+/* The part of BOINC's Windows client that a running task meets: a block of shared memory with message channels.
+ *
+ * Usage: stand_in_client.exe finish|quit COMMAND_LINE
+ * Starts the command in the current folder and, once it reports progress, prints the priority of its first thread and,
+ * if asked to, tells it to quit. Then it prints the first progress reported and the exit code. */
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <windows.h>
+
+/* A channel's first byte says that a message waits in the rest. */
+enum { CONTROL = 0, STATUS = 5, CHANNELS = 8, CHANNEL_SIZE = 1024, DEADLINE_MS = 300000 };
+typedef char Channel[CHANNEL_SIZE];
+
+static Channel *open_channels(void) {
+    char name[64];
+    snprintf(name, sizeof name, "shm_kindred_%lu", GetCurrentProcessId());
+    HANDLE memory = CreateFileMappingA(INVALID_HANDLE_VALUE, NULL, PAGE_READWRITE, 0, CHANNELS * CHANNEL_SIZE, name);
+    FILE *file = memory ? fopen("init_data.xml", "wb") : NULL;
+    if (!file) return NULL;
+    fprintf(file,
+            "<app_init_data>\n<comm_obj_name>%s</comm_obj_name>\n<client_pid>%lu</client_pid>\n</app_init_data>\n",
+            name + strlen("shm_"), GetCurrentProcessId());
+    return fclose(file) == 0 ? MapViewOfFile(memory, FILE_MAP_ALL_ACCESS, 0, 0, 0) : NULL;
+}
+
+static double take_progress(Channel status) {
+    static const char TAG[] = "<fraction_done>";
+    if (!*(volatile char *)status) return 0;
+    const char *tag = strstr(status + 1, TAG);
+    double progress = tag ? strtod(tag + strlen(TAG), NULL) : 0;
+    MemoryBarrier();
+    status[0] = 0;
+    return progress;
+}
+
+static void send_quit(Channel control) {
+    snprintf(control + 1, CHANNEL_SIZE - 1, "<quit/>");
+    MemoryBarrier();
+    control[0] = 1;
+}
+
+int main(int argc, char **argv) {
+    Channel *channels = open_channels();
+    STARTUPINFOA start = {.cb = sizeof start};
+    PROCESS_INFORMATION task;
+    if (argc != 3 || !channels || !CreateProcessA(NULL, argv[2], NULL, NULL, FALSE, 0, NULL, NULL, &start, &task))
+        return 1;
+
+    double progress = 0;
+    for (DWORD began = GetTickCount(); WaitForSingleObject(task.hProcess, 20) == WAIT_TIMEOUT;) {
+        if (GetTickCount() - began > DEADLINE_MS) TerminateProcess(task.hProcess, 255);
+        if (progress > 0 || (progress = take_progress(channels[STATUS])) <= 0) continue;
+        printf("priority %d\n", GetThreadPriority(task.hThread));
+        if (!strcmp(argv[1], "quit")) send_quit(channels[CONTROL]);
+    }
+    DWORD code;
+    if (!GetExitCodeProcess(task.hProcess, &code)) return 1;
+    printf("progress %f\nexit %lu\n", progress, code);
+    return 0;
+}

@@ -1,0 +1,114 @@
+#!/usr/bin/env bats
+# What `make windows` built, under wine. Wine can exit 0 having run nothing, so every test looks at output.
+
+load platform
+
+WIN64=$BUILD/windows_x86_64
+WIN32=$BUILD/windows_intelx86
+
+setup_file() {
+    need wine wineserver
+    prepare_reference
+    # Wine's locale decides its ANSI code page, here 1252, and how it reads the names of files.
+    export WINEPREFIX=$BATS_FILE_TMPDIR/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=' \
+        LC_ALL=C.UTF-8 DISPLAY='' WAYLAND_DISPLAY=''
+    mkdir "$WINEPREFIX"
+    wineserver --persistent=600 &>/dev/null 3>&-
+    wine wineboot --init &>/dev/null 3>&-
+}
+
+teardown_file() {
+    if [[ ${WINEPREFIX:-} == "$BATS_FILE_TMPDIR/wine" ]]; then wineserver --kill && wineserver --wait; fi
+}
+
+setup() {
+    enter_test_folder
+}
+
+@test "64-bit Windows gives the same bytes" {
+    assert_same_job wine "$WIN64/bin/kindred.exe"
+}
+
+@test "32-bit Windows gives the same bytes" {
+    assert_same_job wine "$WIN32/bin/kindred.exe"
+}
+
+@test "the SIMD kernels agree with the reference on both" {
+    for platform in "$WIN64" "$WIN32"; do assert_conforms sse2 wine "$platform/tests/conformance.exe" cpu; done
+}
+
+@test "paths may have spaces and letters of any script, in gzip files too" {
+    local folder='mes données/蛋白质 Ж' columns='6 std score btop qcovhsp'
+    mkdir -p "$folder"
+    gzip <in.faa >"$folder/protéines.faa.gz"
+    for platform in "$WIN64" "$WIN32"; do
+        cp "$platform/bin/kindred.exe" "$folder/"
+        wine "$folder/kindred.exe" plan -q "$folder/protéines.faa.gz" --job "${folder//\//\\}\\tâche ω\\"
+        wine "$folder/kindred.exe" run --job "$folder/tâche ω" --backend cpu
+        wine "$folder/kindred.exe" export --job "$folder/tâche ω" --outfmt "$columns" -o "$folder/résultat 結果.tsv.gz"
+        zcat "$folder/résultat 結果.tsv.gz" | cmp - "$REFERENCE/usual.tsv"
+        rm -r "$folder/tâche ω" "$folder/résultat 結果.tsv.gz"
+        refuses 1 '蛋白质 Ж/absent.faa' wine "$folder/kindred.exe" search -q "$folder/absent.faa" --backend cpu
+    done
+}
+
+@test "standard input and output pass bytes unchanged" {
+    for platform in "$WIN64" "$WIN32"; do
+        gzip <in.faa | wine "$platform/bin/kindred.exe" search -q - --backend cpu --outfmt '6 std score btop qcovhsp' |
+            cmp - "$REFERENCE/usual.tsv"
+    done
+}
+
+@test "without a driver it says why and uses the CPU" {
+    for platform in "$WIN64" "$WIN32"; do
+        succeeds wine "$platform/bin/kindred.exe" search -q "$FEW_PROTEINS"
+        assert_matches "$stderr" 'CUDA|NVIDIA'
+        assert_equal "$output" "$(kindred search -q "$FEW_PROTEINS")"
+    done
+}
+
+@test "programs and the library import only Windows' own DLLs" {
+    for file in {"$WIN64","$WIN32"}/bin/{*.exe,libkindred.dll}; do
+        assert_only "$(x86_64-w64-mingw32-objdump -p "$file" | sed -n 's/.*DLL Name: //p')" \
+            '(kernel32|msvcrt|advapi32|shell32|user32)\.dll'
+    done
+}
+
+@test "the library works in a program from another folder" {
+    mkdir 'their program' 'our library'
+    for platform in "$WIN64" "$WIN32"; do
+        cp "$platform/tests/library_user.exe" 'their program/'
+        cp "$platform/bin/libkindred.dll" 'our library/'
+        assert_same_library_hits "Z:$PWD/our library/libkindred.dll" wine 'their program/library_user.exe'
+        assert_matches "$(<devices.txt)" 'CUDA|NVIDIA'
+    done
+}
+
+need_workers() {
+    [[ -e $WIN64/bin/kindred_cpu.exe && -e $WIN32/bin/kindred_cpu.exe ]] ||
+        skip "BOINC_WIN64 and BOINC_WIN32 do not name BOINC's libraries"
+}
+
+# under_client PLATFORM finish|quit COMMAND_LINE: sets $output to what the client saw.
+under_client() {
+    output=$(wine "$1/tests/stand_in_client.exe" "$2" "Z:$1/bin/$3" | tr -d '\r')
+    assert_matches "$output" '^exit 0$'
+}
+
+@test "the CPU workers run at idle priority, quit when told, and resume to the same bytes" {
+    need_workers
+    kindred plan -q "$PROTEINS" --job job
+    kindred run --job job --backend cpu
+    for platform in "$WIN64" "$WIN32"; do
+        mkdir "${platform##*/} é" && cd "${platform##*/} é"
+        lay_out_task ../job
+        under_client "$platform" quit 'kindred_cpu.exe --variant none' # slow enough to be caught at work
+        assert_matches "$output" '^priority -15$'
+        [[ ! -e result && ! -e boinc_finish_called ]]
+
+        under_client "$platform" finish kindred_cpu.exe
+        assert_matches "$(<stderr.txt)" '[rR]esum'
+        assert_same_file "$EXPECTED_RESULT" result
+        cd ..
+    done
+}
