@@ -1,0 +1,162 @@
+#include "cpu_fallback/crew.h"
+
+#include "cpu_fallback/pair.h"
+#include "cpu_fallback/reference.h"
+#include "cpu_fallback/tiles.h"
+#include "kernels/base/array.h"
+#include "kernels/base/parallel.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+/* The scores whose summaries are worth starting a thread for. */
+enum { SUMMARY_GRAIN = 1 << 15 };
+
+/* A cache line of its own for each thread. */
+typedef struct {
+    Workspace workspace;
+    char padding[64];
+} Seat;
+
+typedef struct {
+    const Crew *crew;
+    const Search *search;
+    Seat *seats;
+    /* While scoring: */
+    Range queries;
+    Tiling tiling;
+    int32_t *scores;
+    Summary *summaries;
+    /* While aligning: */
+    HitList *hits;
+    pthread_mutex_t lock; /* of the list's paths */
+} Work;
+
+/* Runs the turns, each with a workspace that may grow to `memory` bytes. */
+static bool share_out(Work *work, size_t count, size_t memory, ParallelTurn turn, Error *error) {
+    const Crew *crew = work->crew;
+    unsigned threads = (unsigned)MIN(crew->threads, CREW_MEMORY / memory);
+    work->seats = calloc(threads, sizeof *work->seats);
+    if (!work->seats) return FAIL_MEMORY(error);
+    for (unsigned i = 0; i < threads; i++)
+        work->seats[i].workspace =
+            (Workspace){.simd = crew->simd, .scoring = &work->search->scoring, .pace.gate = crew->gate};
+    bool ok = gate_pass(&crew->gate, error) && parallel_for(threads, count, turn, work, error);
+    for (unsigned i = 0; i < threads; i++) {
+        scratch_free(&work->seats[i].workspace.scratch);
+        trail_free(&work->seats[i].workspace.trail);
+    }
+    free(work->seats);
+    return ok;
+}
+
+/* The reference counts its steps afresh for each pair, and a small pair's time goes into setting it up. */
+static bool pace_pair(Workspace *workspace, Sequence a, Sequence b, Error *error) {
+    uint64_t cells = workspace->simd ? 0 : (uint64_t)a.length * b.length;
+    return pace_step(&workspace->pace, (uint32_t)MIN(cells + 1024, PACE_STEPS), error);
+}
+
+static int32_t *score_of(const Work *work, uint32_t query, uint32_t target) {
+    return work->scores + (size_t)(query - work->queries.first) * work->search->targets.count + target;
+}
+
+static bool score_pair(const Work *work, Workspace *workspace, uint32_t query, uint32_t target, Error *error) {
+    Sequence a = sequence_at(&work->search->queries, query), b = sequence_at(&work->search->targets, target);
+    int32_t *score = score_of(work, query, target);
+    if (!pace_pair(workspace, a, b, error)) return false;
+    return workspace->simd ? pair_score(workspace, a, b, score, error)
+                           : reference_score(workspace->scoring, a, b, workspace->pace.gate, score, error);
+}
+
+static bool score_tile(void *context, size_t index, unsigned thread, Error *error) {
+    const Work *work = context;
+    const Search *search = work->search;
+    Workspace *workspace = &work->seats[thread].workspace;
+    const Cut *cut = &work->tiling.cuts[index];
+    bool swapped = work->tiling.lanes_are_queries;
+    Side queries = {&search->queries, swapped ? cut->lanes : cut->rows, search->targets.count};
+    Side targets = {&search->targets, swapped ? cut->rows : cut->lanes, 1};
+    Tile tile = {swapped ? queries : targets, swapped ? targets : queries,
+                 score_of(work, queries.range.first, targets.range.first)};
+    if (!cut->by_pairs &&
+        !workspace->simd->score_lanes(&search->scoring, &tile, &workspace->scratch, &workspace->pace, error))
+        return false;
+
+    for (uint32_t query = queries.range.first; query < queries.range.end; query++) {
+        uint32_t first = MAX(targets.range.first, search_first_target(search, query));
+        for (uint32_t target = first; target < targets.range.end; target++) {
+            bool known = !cut->by_pairs && *score_of(work, query, target) != SCORE_UNKNOWN;
+            if (!known && !score_pair(work, workspace, query, target, error)) return false;
+        }
+    }
+    return true;
+}
+
+static size_t queries_per_summary_turn(const Work *work) {
+    return DIVIDE_UP(SUMMARY_GRAIN, work->search->targets.count);
+}
+
+static bool summarise(void *context, size_t index, unsigned thread, Error *error) {
+    (void)thread;
+    const Work *work = context;
+    size_t step = queries_per_summary_turn(work),
+           end = MIN((index + 1) * step, work->queries.end - work->queries.first);
+    for (size_t i = index * step; i < end; i++) {
+        uint32_t query = work->queries.first + (uint32_t)i;
+        work->summaries[i] = summary_of_scores(work->search, query, score_of(work, query, 0));
+    }
+    return gate_pass(&work->crew->gate, error);
+}
+
+bool crew_score(const Crew *crew, const Search *search, Range queries, int32_t *scores, Summary *summaries,
+                Error *error) {
+    if (queries.first == queries.end) return true;
+    Work work = {.crew = crew, .search = search, .queries = queries, .scores = scores, .summaries = summaries};
+    uint32_t lanes = crew->simd ? crew->simd->vector_bytes : 0;
+    if (!tiling_plan(&work.tiling, search, queries, lanes, crew->threads, error)) {
+        tiling_free(&work.tiling);
+        return false;
+    }
+    uint32_t query_length = sequence_at(&search->queries, queries.first).length;
+    uint32_t target_length = sequence_at(&search->targets, search_first_target(search, queries.first)).length;
+    size_t rows = 2 * TILE_ROWS + (work.tiling.lanes_are_queries ? target_length : query_length);
+    size_t memory = MAX(rows * (2 * lanes + sizeof(void *)), pair_score_memory(MIN(query_length, target_length)));
+    bool ok = share_out(&work, work.tiling.count, memory, score_tile, error);
+    tiling_free(&work.tiling);
+    size_t turns = DIVIDE_UP(queries.end - queries.first, queries_per_summary_turn(&work));
+    return ok && parallel_for(crew->threads, turns, summarise, &work, error);
+}
+
+static Layout layout_of_hit(const Search *search, const Hit *hit) {
+    return layout_of(sequence_at(&search->queries, hit->query), sequence_at(&search->targets, hit->target));
+}
+
+static bool align_hit(void *context, size_t index, unsigned thread, Error *error) {
+    Work *work = context;
+    Workspace *workspace = &work->seats[thread].workspace;
+    const Hit *hit = &work->hits->hits[index];
+    Layout layout = layout_of_hit(work->search, hit);
+    if (!pace_pair(workspace, layout.rows, layout.columns, error)) return false;
+    bool ok = workspace->simd
+                  ? pair_align(workspace, &layout, hit->score, error)
+                  : reference_align(workspace->scoring, &layout, workspace->pace.gate, &workspace->trail, error);
+    if (!ok) return false;
+    Trace trace = trail_trace(&workspace->trail);
+    pthread_mutex_lock(&work->lock);
+    ok = hit_list_set_path(work->hits, index, &layout, &trace, error);
+    pthread_mutex_unlock(&work->lock);
+    return ok;
+}
+
+bool crew_align(const Crew *crew, const Search *search, HitList *hits, Error *error) {
+    uint32_t widest = 0;
+    for (size_t i = 0; i < hits->count; i++) {
+        uint32_t columns = layout_of_hit(search, &hits->hits[i]).columns.length;
+        widest = MAX(widest, columns);
+    }
+    Work work = {.crew = crew, .search = search, .hits = hits};
+    if (pthread_mutex_init(&work.lock, NULL) != 0) return FAIL_MEMORY(error);
+    bool ok = share_out(&work, hits->count, pair_align_memory(widest), align_hit, error);
+    pthread_mutex_destroy(&work.lock);
+    return ok;
+}

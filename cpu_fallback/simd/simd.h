@@ -1,0 +1,65 @@
+/* What the vector kernels offer. Each is written once, and rules.mk compiles it for every instruction set. Nothing else
+ * is compiled with those sets' flags, so the program starts on any processor. */
+#ifndef KINDRED_CPU_FALLBACK_SIMD_H
+#define KINDRED_CPU_FALLBACK_SIMD_H
+
+#include "cpu_fallback/pace.h"
+#include "cpu_fallback/scratch.h"
+
+/* A score that 8 bits could not settle. */
+enum { SCORE_UNKNOWN = -1 };
+
+/* Some neighbouring sequences of a set, and how far apart their scores lie in the table of scores. */
+typedef struct {
+    const SequenceSet *set;
+    Range range;
+    size_t stride;
+} Side;
+
+/* The pairs of two sides. The matrix is symmetric, so either may be the queries. */
+typedef struct {
+    Side lanes, rows;
+    int32_t *scores; /* the first pair's */
+} Tile;
+
+/* Scores a tile with one sequence to each 8-bit lane, so `lanes` has at most a vector's bytes of them. A score is exact
+ * or SCORE_UNKNOWN, which stands for those from about 200 up, and those that do not exceed the cost of one gap. The
+ * scratch holds two vectors for each residue of `rows`, and some forty for each sequence. */
+typedef bool ScoreLanes(const Scoring *scoring, const Tile *tile, Scratch *scratch, Pace *pace, Error *error);
+
+/* One pair's columns, striped as in Farrar (2007): lane k of vector v is column k * segments + v. A row of scores is
+ * `segments` vectors and then one more, the carry: for each lane, the gap along the row that enters it from the lanes
+ * before. The score in vector v is the greater of what is stored and the carry less v extensions. */
+typedef struct {
+    const Scoring *scoring;
+    bool wide; /* 32-bit cells, not 16-bit ones */
+    uint32_t segments;
+    void *profile; /* ALPHABET_SIZE * segments vectors */
+} Stripes;
+
+/* No 16-bit cell can overflow before one has reached this. */
+enum { NARROW_LIMIT = INT16_MAX - MAX_MATRIX_MAGNITUDE };
+
+typedef void FillProfile(const Stripes *stripes, Sequence columns);
+
+/* Where a run of rows has got to. Memory that is all zeros is the matrix's edge. */
+typedef struct {
+    uint8_t *row;
+    size_t stride;       /* from each row to the next in bytes; 0 overwrites the one row */
+    void *gaps;          /* `segments` vectors: the gaps down the columns */
+    int32_t best, limit; /* the highest score so far, and one that ends the run */
+} Sweep;
+
+/* Computes a row for each residue, but none after the first that reaches the limit. Returns how many it computed. */
+typedef uint32_t SweepRows(const Stripes *stripes, Sequence residues, Sweep *sweep);
+
+typedef struct {
+    uint32_t vector_bytes;
+    ScoreLanes *score_lanes;
+    FillProfile *fill_profile;
+    SweepRows *sweep_rows;
+} Simd;
+
+extern const Simd simd_sse2, simd_avx2, simd_avx512, simd_neon;
+
+#endif

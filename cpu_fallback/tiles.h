@@ -1,0 +1,30 @@
+/* Cuts a batch into tiles that fill the vectors' lanes, fit the cache and keep every thread busy. */
+#ifndef KINDRED_CPU_FALLBACK_TILES_H
+#define KINDRED_CPU_FALLBACK_TILES_H
+
+#include "kernels/base/error.h"
+#include "kernels/search.h"
+
+#include <stddef.h>
+
+/* The rows that a tile aims at: enough that making its profile costs about 1%, and few enough for a level 2 cache. */
+enum { TILE_ROWS = 3072 };
+
+typedef struct {
+    Range lanes, rows;
+    bool by_pairs; /* lanes would be mostly empty, or there are none */
+} Cut;
+
+/* Starts as {0}. The cuts cover each pair of the batch once; at a triangle's diagonal they cover a few others too. */
+typedef struct {
+    bool lanes_are_queries;
+    Cut *cuts; /* roughly the dearest first */
+    size_t count, capacity;
+} Tiling;
+
+/* `lanes` is how many a vector has, or 0 where there are no vectors. */
+bool tiling_plan(Tiling *tiling, const Search *search, Range batch, uint32_t lanes, unsigned threads, Error *error);
+
+void tiling_free(Tiling *tiling);
+
+#endif
