@@ -3,17 +3,17 @@
 #include "kernels/base/array.h"
 
 static Bytes *add_query(Trial *trial) {
-    return pile_add(&trial->sample.queries);
+    return pool_add(&trial->sample.queries);
 }
 
 static Bytes *add_target(Trial *trial) {
-    return pile_add(&trial->sample.targets);
+    return pool_add(&trial->sample.targets);
 }
 
 static void add_proteins(Trial *trial, uint32_t queries, uint32_t targets, uint32_t shortest, uint32_t longest) {
     Sample *sample = &trial->sample;
-    pile_add_proteins(&sample->queries, trial->random, &sample->queries, queries, shortest, longest);
-    pile_add_proteins(&sample->targets, trial->random, &sample->queries, targets, shortest, longest);
+    pool_add_proteins(&sample->queries, trial->random, &sample->queries, queries, shortest, longest);
+    pool_add_proteins(&sample->targets, trial->random, &sample->queries, targets, shortest, longest);
 }
 
 static void set_floors(Trial *trial, uint32_t low, uint32_t high) {

@@ -21,7 +21,7 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    void (*build)(Trial *trial); /* fills the piles; no targets make a triangle */
+    void (*build)(Trial *trial); /* fills the pools; no targets make a triangle */
     uint32_t quick_rounds, full_rounds;
     Drive drive;
 } ConformanceCase;

@@ -45,13 +45,13 @@ Sequence sequence_of(const Bytes *sequence) {
     return (Sequence){sequence->data, (uint32_t)sequence->size};
 }
 
-Bytes *pile_add(Pile *pile) {
-    if (!ARRAY_RESERVE(pile->sequences, pile->capacity, pile->count + 1)) abort();
-    pile->sequences[pile->count] = (Bytes){0};
-    return &pile->sequences[pile->count++];
+Bytes *pool_add(Pool *pool) {
+    if (!ARRAY_RESERVE(pool->sequences, pool->capacity, pool->count + 1)) abort();
+    pool->sequences[pool->count] = (Bytes){0};
+    return &pool->sequences[pool->count++];
 }
 
-void pile_add_proteins(Pile *pile, Random *random, const Pile *kin, uint32_t count, uint32_t shortest,
+void pool_add_proteins(Pool *pool, Random *random, const Pool *kin, uint32_t count, uint32_t shortest,
                        uint32_t longest) {
     for (uint32_t i = 0; i < count; i++) {
         uint32_t length = generate_between(random, shortest, longest);
@@ -67,7 +67,7 @@ void pile_add_proteins(Pile *pile, Random *random, const Pile *kin, uint32_t cou
         if (protein.size < length)
             generate_random(&protein, random, length - (uint32_t)protein.size, STANDARD_RESIDUES);
         protein.size = length;
-        *pile_add(pile) = protein;
+        *pool_add(pool) = protein;
     }
 }
 
@@ -76,30 +76,30 @@ static int compare_keys(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-SequenceSet pile_set(Pile *pile) {
-    uint64_t *keys = calloc(pile->count + 1, sizeof *keys);
-    pile->residues.size = pile->starts.size = 0;
-    uint32_t *starts = (uint32_t *)bytes_extend(&pile->starts, (pile->count + 1) * sizeof *starts);
+SequenceSet pool_set(Pool *pool) {
+    uint64_t *keys = calloc(pool->count + 1, sizeof *keys);
+    pool->residues.size = pool->starts.size = 0;
+    uint32_t *starts = (uint32_t *)bytes_extend(&pool->starts, (pool->count + 1) * sizeof *starts);
     if (!keys || !starts) abort();
-    for (size_t i = 0; i < pile->count; i++) keys[i] = (uint64_t)(UINT32_MAX - pile->sequences[i].size) << 32 | i;
-    qsort(keys, pile->count, sizeof *keys, compare_keys);
+    for (size_t i = 0; i < pool->count; i++) keys[i] = (uint64_t)(UINT32_MAX - pool->sequences[i].size) << 32 | i;
+    qsort(keys, pool->count, sizeof *keys, compare_keys);
     starts[0] = 0;
-    for (size_t i = 0; i < pile->count; i++) {
-        const Bytes *sequence = &pile->sequences[(uint32_t)keys[i]];
-        bytes_put(&pile->residues, sequence->data, sequence->size);
-        starts[i + 1] = (uint32_t)pile->residues.size;
+    for (size_t i = 0; i < pool->count; i++) {
+        const Bytes *sequence = &pool->sequences[(uint32_t)keys[i]];
+        bytes_put(&pool->residues, sequence->data, sequence->size);
+        starts[i + 1] = (uint32_t)pool->residues.size;
     }
     free(keys);
-    if (pile->residues.failed) abort();
-    return (SequenceSet){pile->residues.data, starts, (uint32_t)pile->count};
+    if (pool->residues.failed) abort();
+    return (SequenceSet){pool->residues.data, starts, (uint32_t)pool->count};
 }
 
-void pile_free(Pile *pile) {
-    for (size_t i = 0; i < pile->count; i++) bytes_free(&pile->sequences[i]);
-    free(pile->sequences);
-    bytes_free(&pile->residues);
-    bytes_free(&pile->starts);
-    *pile = (Pile){0};
+void pool_free(Pool *pool) {
+    for (size_t i = 0; i < pool->count; i++) bytes_free(&pool->sequences[i]);
+    free(pool->sequences);
+    bytes_free(&pool->residues);
+    bytes_free(&pool->starts);
+    *pool = (Pool){0};
 }
 
 Scoring generate_scoring(const char *matrix, int32_t gap_open, int32_t gap_extend) {
@@ -136,20 +136,20 @@ Floors generate_floors(Random *random, uint32_t low, uint32_t high) {
 void sample_seal(Sample *sample) {
     Search *search = &sample->search;
     search->triangle = !sample->targets.count;
-    search->queries = pile_set(&sample->queries);
-    search->targets = search->triangle ? search->queries : pile_set(&sample->targets);
+    search->queries = pool_set(&sample->queries);
+    search->targets = search->triangle ? search->queries : pool_set(&sample->targets);
 }
 
 Sample sample_of_proteins(Random *random, uint32_t queries, uint32_t targets, uint32_t longest) {
     Sample sample = {.search.scoring = generate_scoring("BLOSUM62", 11, 1)};
     sample.search.floors = generate_floors(random, 50, 70);
-    pile_add_proteins(&sample.queries, random, &sample.queries, queries, 1, longest);
-    pile_add_proteins(&sample.targets, random, &sample.queries, targets, 1, longest);
+    pool_add_proteins(&sample.queries, random, &sample.queries, queries, 1, longest);
+    pool_add_proteins(&sample.targets, random, &sample.queries, targets, 1, longest);
     sample_seal(&sample);
     return sample;
 }
 
 void sample_free(Sample *sample) {
-    pile_free(&sample->queries);
-    pile_free(&sample->targets);
+    pool_free(&sample->queries);
+    pool_free(&sample->targets);
 }

@@ -27,20 +27,20 @@ typedef struct {
     Bytes *sequences;
     size_t count, capacity;
     Bytes residues, starts;
-} Pile;
+} Pool;
 
 /* Adds an empty sequence to fill. The pointer lasts until the next one is added; its residues stay where they are. */
-Bytes *pile_add(Pile *pile);
+Bytes *pool_add(Pool *pool);
 
 /* Adds `count` sequences of `shortest` to `longest` residues. About half are relatives of one in `kin`, which may be
- * the pile itself. */
-void pile_add_proteins(Pile *pile, Random *random, const Pile *kin, uint32_t count, uint32_t shortest,
+ * the pool itself. */
+void pool_add_proteins(Pool *pool, Random *random, const Pool *kin, uint32_t count, uint32_t shortest,
                        uint32_t longest);
 
-/* The sequences as a set, the longest first and otherwise as added. It lasts until the next call or pile_free. */
-SequenceSet pile_set(Pile *pile);
+/* The sequences as a set, the longest first and otherwise as added. It lasts until the next call or pool_free. */
+SequenceSet pool_set(Pool *pool);
 
-void pile_free(Pile *pile);
+void pool_free(Pool *pool);
 
 /* One of the named matrices, with any gap costs. */
 Scoring generate_scoring(const char *matrix, int32_t gap_open, int32_t gap_extend);
@@ -51,13 +51,13 @@ Scoring generate_random_scoring(Random *random, int low, int high, int32_t gap_o
 /* Random floors from `low` to `high`. */
 Floors generate_floors(Random *random, uint32_t low, uint32_t high);
 
-/* A search with the piles that hold its sequences. Starts as {0}. */
+/* A search with the pools that hold its sequences. Starts as {0}. */
 typedef struct {
     Search search;
-    Pile queries, targets;
+    Pool queries, targets;
 } Sample;
 
-/* Makes the search's sets from the piles. With no targets it becomes a triangle of the queries. */
+/* Makes the search's sets from the pools. With no targets it becomes a triangle of the queries. */
 void sample_seal(Sample *sample);
 
 /* A sealed sample of protein families under BLOSUM62 11/1, in which relatives are hits. 0 targets make a triangle. */

@@ -19,8 +19,8 @@ static void create_block(Block *block, SequenceSet set) {
 
 void small_unit_create(SmallUnit *small, Random *random, uint32_t queries, uint32_t targets, int32_t floor) {
     Sample sample = {0};
-    pile_add_proteins(&sample.queries, random, &sample.queries, queries, SHORTEST, LONGEST);
-    pile_add_proteins(&sample.targets, random, &sample.queries, targets, SHORTEST, LONGEST);
+    pool_add_proteins(&sample.queries, random, &sample.queries, queries, SHORTEST, LONGEST);
+    pool_add_proteins(&sample.targets, random, &sample.queries, targets, SHORTEST, LONGEST);
     sample_seal(&sample);
     create_block(&small->query, sample.search.queries);
     create_block(&small->target, sample.search.targets);
