@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets stderr
 # `verify` and `status` on a job that no server has seen.
 
 load ../helpers/common

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets stderr
 # The validator's and the assimilator's scripts, run as BOINC's daemons run them, on one unit of 300 queries.
 
 load ../helpers/common
@@ -67,9 +68,8 @@ refuses_forgery() {
     plan_job small --block-size 100000 --min-score 45
     "$BUILD/tests/server/shrink_limit" small 1000
     succeeds kindred submit --job small --project "$PROJECT"
-    TASK=$(open_tasks | tail -1)
-    succeeds daemon validate "$(upload honest "$TASK")"
-    refuses_forgery ignores-limit "past its unit's size limit"
+    succeeds daemon validate "$(upload honest "$(open_tasks | tail -1)")"
+    refuses $INVALID "past its unit's size limit" daemon validate "$(upload ignores-limit "$(open_tasks | tail -1)")"
 }
 
 @test "a result without hits is invalid, with true digests or none" {

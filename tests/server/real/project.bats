@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets stderr
 # One story, in order, on a real BOINC server with real clients. SERVER_PROTEINS sets the job's size.
 
 load ../../helpers/common
