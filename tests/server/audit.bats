@@ -63,7 +63,7 @@ forge() {
     touch -d '3 days ago' "${RESULTS[1]}"
     touch -d '5 hours ago' "${RESULTS[@]:2}"
     assert_equal "$(status_of job progress)" '75.0% of 6.25 Mcells'
-    assert_matches "$(status_of job speed)" '^36.2 cells/s over (24 h|1 day)'
+    assert_matches "$(status_of job speed)" '^36 cells/s over 24 h'
     assert_matches "$(status_of job 'time left')" '^12 h'
     refuses 1 'nowhere' kindred status --job nowhere
 }
