@@ -17,6 +17,7 @@
 
 enum {
     PADDING = ALPHABET_SIZE, /* a residue that scores 0 against all, and so never raises a best score */
+    READ_COLUMNS = 8 * PASS_COLUMNS,
     MAX_FLIGHT = 32,
     MAX_LEVELS = MAX_FLIGHT + PASS_COLUMNS,
 };
@@ -30,6 +31,7 @@ typedef struct {
  * then each one's rows of the profile. */
 typedef struct {
     Vector profile[ALPHABET_SIZE + 1][PASS_COLUMNS];
+    Vector codes[READ_COLUMNS];
     Vector zeros[MAX_LEVELS]; /* how 0 is stored on each level */
     Vector open, pass_rise, flight_rise;
     uint8_t tables[ALPHABET_SIZE + 1][TABLE_SIZE];
@@ -84,28 +86,34 @@ static void start_rows(const Kernel *kernel, const Side *rows, Vector *state, co
     }
 }
 
-/* A step on the diagonal rises two levels, but into the first column it also undoes the last pass's rise. */
-static void fill_profile(Kernel *kernel, const Side *lanes, uint32_t first_column) {
-    uint8_t codes[PASS_COLUMNS][VECTOR_BYTES];
-    memset(codes, PADDING, sizeof codes);
-    for (uint32_t lane = 0; lane < lanes->range.end - lanes->range.first; lane++) {
+/* Turns the lanes' next residues into a vector for each column. */
+static void read_columns(Kernel *kernel, const Side *lanes, uint32_t first_column) {
+    uint8_t(*codes)[VECTOR_BYTES] = memset(kernel->codes, PADDING, sizeof kernel->codes);
+    for (uint32_t lane = 0, count = lanes->range.end - lanes->range.first; lane < count; lane++) {
         Sequence sequence = sequence_at(lanes->set, lanes->range.first + lane);
         if (sequence.length <= first_column) break;
-        UNROLLED for (uint32_t j = 0; j < PASS_COLUMNS; j++) {
-            if (first_column + j < sequence.length) codes[j][lane] = sequence.residues[first_column + j];
-        }
+        const uint8_t *residues = sequence.residues + first_column;
+        size_t columns = MIN(sequence.length - first_column, READ_COLUMNS);
+        UNROLLED for (size_t j = 0; j < columns; j++) codes[j][lane] = residues[j];
     }
-    for (int j = 0; j < PASS_COLUMNS; j++) {
-        Vector column, rise = splat_u8((j ? 2 : 2 - PASS_COLUMNS) * kernel->extend);
-        memcpy(&column, codes[j], sizeof column);
-        for (int letter = 0; letter <= PADDING; letter++)
-            kernel->profile[letter][j] = look_up(kernel->tables[letter], column) + rise;
+}
+
+/* A step on the diagonal rises two levels, but into the first column it also undoes the last pass's rise. */
+static void fill_profile(Kernel *kernel, const Vector *codes) {
+    Vector columns[PASS_COLUMNS];
+    memcpy(columns, codes, sizeof columns);
+    Vector rise = splat_u8(2 * kernel->extend), first_rise = rise - kernel->pass_rise;
+    for (int letter = 0; letter <= PADDING; letter++) {
+        uint8_t table[TABLE_SIZE];
+        memcpy(table, kernel->tables[letter], sizeof table);
+        UNROLLED for (int j = 0; j < PASS_COLUMNS; j++) kernel->profile[letter][j] =
+            look_up(table, columns[j]) + (j ? rise : first_rise);
     }
 }
 
 /* Keeps the operations in the order written. Left to regroup the maxima, compilers run out of registers. */
 INLINE Vector pin(Vector value) {
-    __asm__ volatile("" : "+" VECTOR_REGISTER(value));
+    __asm__ volatile("" : : VECTOR_REGISTER(value));
     return value;
 }
 
@@ -146,8 +154,9 @@ INLINE void next_two_rows(const Kernel *kernel, Columns *columns, Edge *edges, c
     edges[1] = (Edge){lower.score, lower.along - kernel->pass_rise};
 }
 
-/* One pass over one row sequence. */
-static void run_pass(const Kernel *kernel, Vector *peaks, const Vector *const *profile_rows, uint32_t rows) {
+/* One pass over one row sequence. It has the registers to itself. */
+__attribute__((noinline)) static void run_pass(const Kernel *kernel, Vector *peaks, const Vector *const *profile_rows,
+                                               uint32_t rows) {
     Edge *edges = (Edge *)(peaks + kernel->levels);
     Vector open = kernel->open, corner = kernel->zeros[0] - (kernel->zeros[2] - kernel->zeros[0]);
     Columns columns;
@@ -155,22 +164,21 @@ static void run_pass(const Kernel *kernel, Vector *peaks, const Vector *const *p
         columns.diagonal[j] = corner + (kernel->zeros[j ? j : PASS_COLUMNS] - kernel->zeros[0]) + profile_rows[0][j];
         columns.down[j] = kernel->zeros[j];
     }
-    for (;;) {
-        size_t flight = MIN(rows, kernel->flight);
-        for (size_t level = 0; level < flight; level += 2, edges += 2, profile_rows += 2)
-            next_two_rows(kernel, &columns, edges, profile_rows, open, kernel->zeros + level, peaks + level);
-        rows -= (uint32_t)flight;
-        if (!rows) {
-            /* The last row has no neighbour below to watch it. */
-            UNROLLED for (size_t j = 1; j < PASS_COLUMNS; j += 2) peaks[flight + j] =
-                max_u8(peaks[flight + j], columns.down[j]);
-            return;
+    const size_t flight = kernel->flight;
+    size_t level = 0;
+    for (const Edge *end = edges + rows; edges < end; edges += 2, profile_rows += 2, level += 2) {
+        if (__builtin_expect(level == flight, 0)) {
+            level = 0;
+            Vector rise = kernel->flight_rise;
+            UNROLLED for (int j = 0; j < PASS_COLUMNS; j++) {
+                columns.diagonal[j] -= rise;
+                columns.down[j] -= rise;
+            }
         }
-        UNROLLED for (int j = 0; j < PASS_COLUMNS; j++) {
-            columns.diagonal[j] -= kernel->flight_rise;
-            columns.down[j] -= kernel->flight_rise;
-        }
+        next_two_rows(kernel, &columns, edges, profile_rows, open, kernel->zeros + level, peaks + level);
     }
+    /* The last row has no neighbour below to watch it. */
+    UNROLLED for (size_t j = 1; j < PASS_COLUMNS; j += 2) peaks[level + j] = max_u8(peaks[level + j], columns.down[j]);
 }
 
 static void write_scores(const Kernel *kernel, const Vector *peaks, const Side *lanes, int32_t *scores) {
@@ -197,7 +205,8 @@ bool SIMD_NAME(score_lanes)(const Scoring *scoring, const Tile *tile, Scratch *s
 
     uint32_t width = sequence_at(tile->lanes.set, tile->lanes.range.first).length;
     for (uint32_t column = 0; column < width; column += PASS_COLUMNS) {
-        fill_profile(kernel, &tile->lanes, column);
+        if (column % READ_COLUMNS == 0) read_columns(kernel, &tile->lanes, column);
+        fill_profile(kernel, kernel->codes + column % READ_COLUMNS);
         Vector *state = first_state;
         const Vector **profile_rows = first_profile_rows;
         for (uint32_t i = 0; i < sequences; i++) {
