@@ -1,0 +1,186 @@
+/* The reference defines the right answer, so it is held to three things that share no code with it: worked examples of
+ * the tie rule, the full matrices as a textbook fills them, and parasail. */
+#include "cpu_fallback/reference.h"
+#include "kernels/base/array.h"
+#include "tests/support/generate.h"
+#include "tests/support/suite.h"
+
+#include <parasail.h>
+#include <stdlib.h>
+
+/* A path as text, such as "2,0:4P1Q3P": where it starts in the rows and the columns, then its runs. */
+static Bytes describe(const Trail *trail) {
+    Bytes text = {0};
+    bytes_printf(&text, "%u,%u:", trail->row, trail->column);
+    for (size_t i = trail->count; i-- > 0;)
+        bytes_printf(&text, "%u%c", run_length(trail->runs[i]), "PQT"[run_step(trail->runs[i])]);
+    return text;
+}
+
+static void assert_path(const Scoring *scoring, Sequence rows, Sequence columns, int32_t score, const char *path) {
+    Error error;
+    int32_t found;
+    ASSERT_OK(reference_score(scoring, rows, columns, (Gate){0}, &found, &error));
+    ck_assert_int_eq(found, score);
+    Trail trail = {0};
+    ASSERT_OK(reference_align(scoring, &(Layout){rows, columns, true}, (Gate){0}, &trail, &error));
+    Bytes text = describe(&trail);
+    ck_assert_msg(!strcmp((char *)text.data, path), "%.300s is not %.300s", text.data, path);
+    bytes_free(&text);
+    trail_free(&trail);
+}
+
+/* A match scores 10, a mismatch -10, and a gap of k costs 1 + k. STEP_QUERY (Q) uses up a row. */
+static const struct {
+    const char *rows, *columns;
+    int32_t score;
+    const char *path;
+} EXAMPLES[] = {
+    {"AAA", "CC", 0, "0,0:"},
+    {"CAA", "AEC", 10, "0,2:1P"},               /* 1: the lowest row, though its column is higher */
+    {"CDD", "CC", 10, "0,0:1P"},                /* 1: then the lowest column */
+    {"CDAAEF", "CDAEF", 48, "0,0:2P1Q3P"},      /* 2: the diagonal first, which moves a gap to the front */
+    {"CDAEF", "CDWEF", 36, "0,0:2P1Q1T2P"},     /* 2: a gap along the row before one down the column */
+    {"CDAWEF", "CDWAEF", 46, "0,0:2P1Q1P1T2P"}, /* 2: the same, where they match different letters */
+    {"CXXXXXXXXXDE", "CDE", 20, "10,1:2P"},     /* 4: not through a cell that has fallen to just 0 */
+    {"CXXXXXXXXDE", "CDE", 21, "0,0:1P8Q2P"},
+};
+
+START_TEST(follows_the_tie_rule_in_worked_examples) {
+    Scoring scoring = {.gap_open = 1, .gap_extend = 1};
+    for (int a = 0; a < ALPHABET_SIZE; a++)
+        for (int b = 0; b < ALPHABET_SIZE; b++) scoring.matrix[a][b] = a == b ? 10 : -10;
+    Bytes rows = {0}, columns = {0};
+    generate_repeat(&rows, EXAMPLES[_i].rows, strlen(EXAMPLES[_i].rows));
+    generate_repeat(&columns, EXAMPLES[_i].columns, strlen(EXAMPLES[_i].columns));
+    assert_path(&scoring, sequence_of(&rows), sequence_of(&columns), EXAMPLES[_i].score, EXAMPLES[_i].path);
+    bytes_free(&rows);
+    bytes_free(&columns);
+}
+END_TEST
+
+typedef struct {
+    int32_t score, along, down;
+} FullCell;
+
+/* Fills all three matrices, and reads the tie rule's words off them. Returns the score. */
+static int32_t align_in_full(const Scoring *scoring, Sequence rows, Sequence columns, Trail *trail) {
+    const int32_t extend = scoring->gap_extend, gap = scoring->gap_open + extend;
+    FullCell(*at)[columns.length + 1] = malloc((rows.length + 1) * sizeof *at);
+    uint32_t end_row = 0, end_column = 0;
+    for (uint32_t i = 0; i <= rows.length; i++) {
+        for (uint32_t j = 0; j <= columns.length; j++) {
+            FullCell cell = {0, INT32_MIN / 2, INT32_MIN / 2};
+            if (i && j) {
+                cell.along = MAX(at[i][j - 1].score - gap, at[i][j - 1].along - extend);
+                cell.down = MAX(at[i - 1][j].score - gap, at[i - 1][j].down - extend);
+                int32_t diagonal =
+                    at[i - 1][j - 1].score + scoring->matrix[rows.residues[i - 1]][columns.residues[j - 1]];
+                cell.score = MAX(MAX(0, diagonal), MAX(cell.along, cell.down));
+            }
+            at[i][j] = cell;
+            if (cell.score > at[end_row][end_column].score) end_row = i, end_column = j;
+        }
+    }
+    Error error;
+    ASSERT_OK(trail_start(trail, end_row, end_column, &error));
+    for (uint32_t i = end_row, j = end_column; at[i][j].score; i = trail->row, j = trail->column) {
+        int32_t score = at[i][j].score, length = 1;
+        if (score == at[i - 1][j - 1].score + scoring->matrix[rows.residues[i - 1]][columns.residues[j - 1]]) {
+            trail_step(trail, STEP_PAIR, 1);
+        } else if (score == at[i][j].along) {
+            while (at[i][j - length].score - scoring->gap_open - length * extend != score) length++;
+            trail_step(trail, STEP_TARGET, length);
+        } else {
+            while (at[i - length][j].score - scoring->gap_open - length * extend != score) length++;
+            trail_step(trail, STEP_QUERY, length);
+        }
+    }
+    int32_t best = at[end_row][end_column].score;
+    free(at);
+    return best;
+}
+
+static void compare_with_full(Random *random, uint32_t row_count, uint32_t column_count) {
+    Scoring scoring =
+        generate_random_scoring(random, -(int)generate_between(random, 1, 6), (int)generate_between(random, 2, 5),
+                                (int)generate_between(random, 1, 3), (int)generate_between(random, 1, 2));
+    uint32_t letters = generate_between(random, 2, 4);
+    /* Long pairs get a path that runs through all their tiles. */
+    for (uint32_t a = 0; row_count > 1000 && a < letters; a++) scoring.matrix[a][a] = 8;
+    Bytes rows = {0}, columns = {0};
+    generate_random(&rows, random, row_count, letters);
+    generate_random(&columns, random, column_count, letters);
+    Trail trail = {0};
+    int32_t score = align_in_full(&scoring, sequence_of(&rows), sequence_of(&columns), &trail);
+    Bytes path = describe(&trail);
+    assert_path(&scoring, sequence_of(&rows), sequence_of(&columns), score, (char *)path.data);
+    trail_free(&trail);
+    bytes_free(&path);
+    bytes_free(&rows);
+    bytes_free(&columns);
+}
+
+START_TEST(short_pairs_match_the_full_matrices) {
+    Random random = test_random();
+    for (int i = 0; i < 3000; i++)
+        compare_with_full(&random, generate_between(&random, 1, 60), generate_between(&random, 1, 60));
+}
+END_TEST
+
+START_TEST(pairs_of_many_tiles_match_the_full_matrices) {
+    Random random = test_random();
+    compare_with_full(&random, 4500, 4000);
+    compare_with_full(&random, 9000, 1500);
+}
+END_TEST
+
+static char *letters_of(Sequence sequence) {
+    char *letters = calloc(sequence.length + 1, 1);
+    for (uint32_t i = 0; i < sequence.length; i++) letters[i] = RESIDUE_LETTERS[sequence.residues[i]];
+    return letters;
+}
+
+static int32_t parasail_score(const Scoring *scoring, Sequence a, Sequence b) {
+    parasail_matrix_t *matrix = parasail_matrix_create(RESIDUE_LETTERS, 0, 0);
+    for (int x = 0; x < ALPHABET_SIZE; x++)
+        for (int y = 0; y < ALPHABET_SIZE; y++) parasail_matrix_set_value(matrix, x, y, scoring->matrix[x][y]);
+    char *first = letters_of(a), *second = letters_of(b);
+    parasail_result_t *result = parasail_sw(first, (int)a.length, second, (int)b.length,
+                                            scoring->gap_open + scoring->gap_extend, scoring->gap_extend, matrix);
+    int32_t score = parasail_result_get_score(result);
+    parasail_result_free(result);
+    parasail_matrix_free(matrix);
+    free(first);
+    free(second);
+    return score;
+}
+
+START_TEST(scores_match_parasail) {
+    static const char *const names[] = {"BLOSUM45", "BLOSUM50", "BLOSUM62", "BLOSUM80",
+                                        "BLOSUM90", "PAM30",    "PAM70",    "PAM250"};
+    Random random = test_random();
+    for (int round = 0; round < 900; round++) {
+        int32_t open = (int32_t)generate_between(&random, 1, round % 2 ? MAX_GAP_OPEN : 12);
+        int32_t extend = (int32_t)generate_between(&random, 1, round % 2 ? MAX_GAP_EXTEND : 2), score;
+        Scoring scoring =
+            round % 9 < 8 ? generate_scoring(names[round % 9], open, extend)
+                          : generate_random_scoring(&random, -MAX_MATRIX_MAGNITUDE, MAX_MATRIX_MAGNITUDE, open, extend);
+        Bytes a = {0}, b = {0};
+        generate_random(&a, &random, generate_between(&random, 1, 300), ALPHABET_SIZE);
+        generate_mutant(&b, &random, sequence_of(&a), generate_between(&random, 0, 100));
+        Error error;
+        ASSERT_OK(reference_score(&scoring, sequence_of(&a), sequence_of(&b), (Gate){0}, &score, &error));
+        ck_assert_int_eq(score, parasail_score(&scoring, sequence_of(&a), sequence_of(&b)));
+        bytes_free(&a);
+        bytes_free(&b);
+    }
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, follows_the_tie_rule_in_worked_examples, 0, COUNT_OF(EXAMPLES));
+    tcase_add_test(tests, short_pairs_match_the_full_matrices);
+    tcase_add_test(tests, pairs_of_many_tiles_match_the_full_matrices);
+    tcase_add_test(tests, scores_match_parasail);
+}
