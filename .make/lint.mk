@@ -4,6 +4,9 @@
 CLANG_FORMAT ?= $(if $(shell command -v clang-format-14),clang-format-14,clang-format)
 CLANG_TIDY   ?= $(if $(shell command -v clang-tidy-14),clang-tidy-14,clang-tidy)
 
+# How far the static analyzer follows each function. `make lint` takes clang's own default, which costs minutes more.
+TIDY_STEPS ?= 20000
+
 CODE        = $(shell find app boinc_glue cpu_fallback kernels plan_class templates tests docs .make .ci \
                   -type f -not -path 'tests/data/*' 2>/dev/null | sort)
 C_FAMILY    = $(filter %.c %.h %.cpp %.hpp %.cu %.cuh %.cl %.inc,$(CODE))
@@ -14,7 +17,7 @@ LINTS = tidy warnings shell format $(if $(PYTHON_CODE),python)
 
 .PHONY: lint format lint-format lint-shell lint-python lint-tidy lint-warnings lint-objects
 lint: ## clang-format, clang-tidy, the compiler's warnings and shellcheck
-	@$(MAKE) test ONLY=lint
+	@$(MAKE) test ONLY=lint TIDY_STEPS=225000
 
 format: ## rewrite the C code in the project's layout
 	@$(CLANG_FORMAT) -i $(C_FAMILY)
@@ -29,13 +32,13 @@ lint-python:
 	mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/lint/mypy $(PYTHON_CODE)
 
 # These two are builds in which a checker takes the compiler's place.
-check_with = -k BUILD=$(BUILD)/lint/$(notdir $(1)) CC='.make/lint-cc $(1)' CXX='.make/lint-cc $(1)' lint-objects
+check_with = -k BUILD=$(BUILD)/lint/$(1) CC='.make/lint-cc $(2)' CXX='.make/lint-cc $(2)' lint-objects
 
 lint-tidy:
-	$(MAKE) $(call check_with,$(CLANG_TIDY))
+	$(MAKE) $(call check_with,tidy-$(TIDY_STEPS),$(CLANG_TIDY)) TIDY_STEPS=$(TIDY_STEPS)
 
 lint-warnings:
-	$(MAKE) $(call check_with,cc)
+	$(MAKE) $(call check_with,warnings,cc)
 
 # The SIMD kernel has no single object: its rules add one to CORE_OBJECTS for each instruction set.
 ifeq ($(MAKECMDGOALS),lint-objects)
