@@ -13,9 +13,9 @@ C_FAMILY    = $(filter %.c %.h %.cpp %.hpp %.cu %.cuh %.cl %.inc,$(CODE))
 SHELL_CODE  = $(sort $(filter %.sh %.bash %.bats,$(CODE)) $(shell grep -lE '^.!/.*[/ ](ba)?sh$$' $(CODE)))
 PYTHON_CODE = $(filter %.py,$(CODE))
 
-LINTS = tidy warnings shell format $(if $(PYTHON_CODE),python)
+LINTS = tidy tidy-cross warnings shell format $(if $(PYTHON_CODE),python)
 
-.PHONY: lint format lint-format lint-shell lint-python lint-tidy lint-warnings lint-objects
+.PHONY: lint format lint-format lint-shell lint-python lint-tidy lint-tidy-cross lint-warnings lint-objects
 lint: ## clang-format, clang-tidy, the compiler's warnings and shellcheck
 	@$(MAKE) test ONLY=lint TIDY_STEPS=225000
 
@@ -31,16 +31,30 @@ lint-shell:
 lint-python:
 	mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/lint/mypy $(PYTHON_CODE)
 
-# These two are builds in which a checker takes the compiler's place.
-check_with = -k BUILD=$(BUILD)/lint/$(1) CC='.make/lint-cc $(2)' CXX='.make/lint-cc $(2)' lint-objects
-
-lint-tidy:
-	$(MAKE) $(call check_with,tidy-$(TIDY_STEPS),$(CLANG_TIDY)) TIDY_STEPS=$(TIDY_STEPS)
+# The rest are builds in which a checker takes the compiler's place: $(call check_with,FOLDER,COMPILER,CHECKER).
+check_with = -k BUILD=$(BUILD)/lint/$(1) CC='.make/lint-cc $(2) $(3)' CXX='.make/lint-cc $(2) $(3)' \
+             TIDY_STEPS=$(TIDY_STEPS) lint-objects
+tidy_for   = $(call check_with,tidy-$(1)-$(TIDY_STEPS),$(lastword $(CC_$(1))),$(CLANG_TIDY))
 
 lint-warnings:
-	$(MAKE) $(call check_with,warnings,cc)
+	$(MAKE) $(call check_with,warnings,cc,warnings)
 
+lint-tidy:
+	$(MAKE) $(call tidy_for,LINUX)
+
+# Code that only another platform compiles.
+lint-tidy-cross: | $(PORTABLE_HEADERS)
+	$(MAKE) $(call tidy_for,WIN64) NVCC= CPPFLAGS='-idirafter $(PORTABLE_HEADERS)'
+	$(MAKE) $(call tidy_for,ARM64) NVCC=
+
+ifneq ($(filter lint-objects,$(MAKECMDGOALS)),)
 # The SIMD kernel has no single object: its rules add one to CORE_OBJECTS for each instruction set.
-ifeq ($(MAKECMDGOALS),lint-objects)
-lint-objects: $(CORE_OBJECTS) $(call objects,$(filter-out cpu_fallback/simd/% $(NOT_LINTED) $(WINDOWS_ONLY),$(filter %.c %.cpp,$(CODE))))
+SOURCES := $(filter-out cpu_fallback/simd/% $(NOT_LINTED) $(NOT_ON_TARGET),$(filter %.c %.cpp,$(CODE)))
+ifdef WINDOWS
+lint-objects: $(call objects,$(WINDOWS_ONLY) $(shell grep -l _WIN32 $(filter %.c,$(SOURCES))))
+else ifneq ($(findstring ARM64,$(BUILD)),)
+lint-objects: $(call simd_objects,neon)
+else
+lint-objects: $(CORE_OBJECTS) $(call objects,$(filter-out $(WINDOWS_ONLY),$(SOURCES)))
+endif
 endif

@@ -23,11 +23,11 @@ test-programs: all $(TEST_PROGRAMS)
 
 # What jobs wait for. The larger packages are installed while the other core builds.
 step = tests/run step $(LOGS) $@
-.PHONY: $(addprefix step/,packages emulators plain sanitized unit programs windows arm64)
+.PHONY: $(addprefix step/,packages cross-tools plain sanitized unit programs windows arm64)
 step/packages:
 	$(step) .make/need $(if $(filter-out gpu/%,$(JOBS)),test,gpu) $(filter fuzz,$(JOBS))
-step/emulators: step/packages
-	$(step) .make/need windows arm64 emulate
+step/cross-tools: step/packages
+	$(step) .make/need windows arm64 $(if $(filter platform/%,$(JOBS)),emulate)
 step/plain:
 	+$(step) $(MAKE) all
 step/programs: step/packages step/plain
@@ -36,7 +36,7 @@ step/sanitized:
 	+$(step) $(MAKE) $(sanitized) all
 step/unit: step/packages step/sanitized
 	+$(step) $(MAKE) $(sanitized) $(patsubst unit/%,$(SANITIZED)/tests/%,$(filter unit/%,$(JOBS)))
-step/windows step/arm64: step/emulators | $(PORTABLE_HEADERS)
+step/windows step/arm64: step/cross-tools | $(PORTABLE_HEADERS)
 	+$(step) $(MAKE) CFLAGS=-O2 WERROR=1 CROSS_GOAL=platform-programs $(@F)
 
 # A test that runs make runs one of its own, not a part of this one.
@@ -51,6 +51,7 @@ job/%: step/programs
 	$(call bats_on,$(BUILD))
 job/platform/windows: step/windows
 job/platform/arm64: step/arm64
+job/lint/tidy-cross: step/cross-tools
 job/fuzz: step/packages
 	+tests/run test $(LOGS) fuzz $(MAKE) fuzz-short
 job/lint/%: FORCE
