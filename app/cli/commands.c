@@ -2,6 +2,7 @@
 #include "app/cli/command.h"
 
 /* On one machine. */
+extern const Command SEARCH_COMMAND, PLAN_COMMAND, RUN_COMMAND, EXPORT_COMMAND, DEVICES_COMMAND;
 
 /* With BOINC. */
 extern const Command REHEARSE_COMMAND;
@@ -9,6 +10,11 @@ extern const Command STATUS_COMMAND, VERIFY_COMMAND, DEPLOY_COMMAND, SUBMIT_COMM
     VALIDATE_COMMAND, ASSIMILATE_COMMAND;
 
 const Command *const COMMANDS[] = {
+    &SEARCH_COMMAND,
+    &PLAN_COMMAND,
+    &RUN_COMMAND,
+    &EXPORT_COMMAND,
+    &DEVICES_COMMAND,
     &STATUS_COMMAND,
     &VERIFY_COMMAND,
 #ifndef _WIN32

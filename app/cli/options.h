@@ -23,6 +23,7 @@ typedef struct {
     size_t count, capacity;
 } TextList;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the fields are in the order in which tables read well */
 typedef struct {
     const char *name;     /* without the dashes */
     char letter;          /* the short form, or 0 */

@@ -61,14 +61,22 @@ bool chain_read_result(const Job *job, Link *link, Result *result, Error *error)
            (result_read(result, path.text, &failure) || note_failure(link, &failure, error));
 }
 
-bool chain_last_checked(const Job *job, const JobUnit *unit, Link *link, Error *error) {
-    for (bool ok = chain_first(job, unit, link, error); ok; ok = chain_next(job, link, error)) {
+static bool skip_cut_links(const Job *job, Link *link, Error *error) {
+    for (bool ok = true; ok; ok = chain_next(job, link, error)) {
         Result result = {0};
         ok = chain_read_result(job, link, &result, error);
         result_free(&result);
         if (!ok || link->state != LINK_CUT) return ok;
     }
     return false;
+}
+
+bool chain_last_checked(const Job *job, const JobUnit *unit, Link *link, Error *error) {
+    return chain_first(job, unit, link, error) && skip_cut_links(job, link, error);
+}
+
+bool chain_skip_checked(const Job *job, Link *link, Error *error) {
+    return look(job, link, error) && skip_cut_links(job, link, error);
 }
 
 bool chain_write_unit(const Job *job, const Link *link, Error *error) {

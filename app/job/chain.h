@@ -36,6 +36,9 @@ bool chain_last(const Job *job, const JobUnit *unit, Link *link, Error *error);
 /* The same, but it reads each result whole and tests its checksum. */
 bool chain_last_checked(const Job *job, const JobUnit *unit, Link *link, Error *error);
 
+/* Like chain_last_checked, but it starts with a fresh look at a link in mid-chain. */
+bool chain_skip_checked(const Job *job, Link *link, Error *error);
+
 /* Reads the result of a link that is LINK_CUT or LINK_DONE, and makes the link LINK_DAMAGED if its checksum fails. It
  * leaves any other link alone. */
 bool chain_read_result(const Job *job, Link *link, Result *result, Error *error);

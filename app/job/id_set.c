@@ -36,8 +36,7 @@ static bool make_room(IdSet *set, Error *error) {
 }
 
 bool id_set_add(IdSet *set, const char *id, size_t length, bool *seen, Error *error) {
-    while (set->used >= set->slot_count / 4 * 3)
-        if (!make_room(set, error)) return false;
+    if (set->used >= set->slot_count / 4 * 3 && !make_room(set, error)) return false;
     Hash hash = hash_of(id, length);
     uint64_t key = cursor_u64(&(Cursor){hash.bytes, HASH_SIZE, false});
     *seen = key && is_sampled(set, key) && insert(set, key);

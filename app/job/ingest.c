@@ -186,7 +186,11 @@ static bool ingest_all(Ingest *ingest, MaskTally *masked, Error *error) {
 
 bool ingest_files(Job *job, FastaOptions fasta, unsigned threads, const Observer *observer, MaskTally *masked,
                   Error *error) {
-    Ingest work = {.job = job, .observer = observer, .options = fasta, .threads = threads, .ids = {ID_SET_MOST_SLOTS}};
+    Ingest work = {.job = job,
+                   .observer = observer,
+                   .options = fasta,
+                   .threads = threads,
+                   .ids = {.most_slots = ID_SET_MOST_SLOTS}};
     work.reading = &work.batches[0];
     work.masking = &work.batches[1];
     work.writing = &work.batches[2];

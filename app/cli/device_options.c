@@ -1,0 +1,48 @@
+#include "app/cli/device_options.h"
+
+#include "kernels/base/quantity.h"
+
+static bool parse_device(const char *text, void *field, Error *error) {
+    DeviceRequest *request = field;
+    uint64_t number;
+    if (!option_read_integer(text, 0, 1023, &number, error)) return false;
+    if (request->number_count == ENGINE_MAX_DEVICES)
+        return FAIL(error, ERROR_USAGE, "at most %d devices can work together", ENGINE_MAX_DEVICES);
+    request->numbers[request->number_count++] = (uint32_t)number;
+    return true;
+}
+
+static bool parse_threads(const char *text, void *field, Error *error) {
+    uint64_t threads;
+    if (!option_read_integer(text, 1, MOST_THREADS_OPTION, &threads, error)) return false;
+    *(unsigned *)field = (unsigned)threads;
+    return true;
+}
+
+static const Option OPTIONS[] = {
+    {"backend", 0, "auto|cuda|opencl|cpu", "what computes; auto takes a GPU if one is usable (default: auto)",
+     OPTION_TEXT, .offset = offsetof(DeviceRequest, backend)},
+    {"device", 0, "M", "use GPU number M of 'kindred devices'; may repeat (default: all usable ones)", OPTION_CUSTOM,
+     .parse = parse_device},
+    {"threads", 0, "N", "threads on the CPU (default: all cores)", OPTION_CUSTOM, offsetof(DeviceRequest, threads),
+     .parse = parse_threads},
+    {"simd", 0, "none|sse2|avx2|avx512|neon", "the CPU's instruction set (default: the best it has)", OPTION_TEXT,
+     .offset = offsetof(DeviceRequest, simd)},
+};
+
+const OptionGroup DEVICE_OPTIONS = {OPTIONS, COUNT_OF(OPTIONS), NULL, sizeof(DeviceRequest)};
+
+void devices_describe(const Engine *engine, const Error *passed_over, const Observer *observer) {
+    if (passed_over->kind != ERROR_NONE) observer_note(observer, "using the CPU: %s", passed_over->message);
+    for (size_t i = 0; i < engine_device_count(engine); i++) {
+        const Device *device = engine_device(engine, i);
+        observer_note(observer, "device: %s (%s, %s)", device->info.name, device->backend->name, device->info.variant);
+    }
+}
+
+void run_describe(const RunReport *report, const Observer *observer) {
+    if (report->computed)
+        observer_note(observer, "computed %s: %scells in %s, %sCUPS", quantity_of(report->computed, "unit").text,
+                      quantity_scaled(report->cells).text, quantity_duration(report->seconds).text,
+                      quantity_scaled(report->cells / MAX(report->seconds, 1e-6)).text);
+}

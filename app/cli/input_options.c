@@ -1,0 +1,73 @@
+#include "app/cli/input_options.h"
+
+#include "kernels/base/quantity.h"
+
+#define AT(field) offsetof(InputOptions, field)
+
+static const char *const DOTS_NAMES[] = {[DOTS_REFUSE] = "refuse", [DOTS_GAP] = "gap", [DOTS_STOP] = "stop", NULL};
+
+static const Option OPTIONS[] = {
+    {"query", 'q', "FILE", "query proteins: FASTA, plain or gzip; - is standard input; may repeat", OPTION_TEXTS,
+     AT(queries), .required = true},
+    {"db", 'd', "FILE", "database proteins; may repeat (default: the queries, all-vs-all)", OPTION_TEXTS,
+     .offset = AT(targets)},
+    {"matrix", 0, "NAME", "BLOSUM45, 50, 62, 80 or 90, or PAM30, 70 or 250 (default: " DEFAULT_MATRIX ")", OPTION_TEXT,
+     .offset = AT(matrix)},
+    {"gapopen", 0, "N", "a gap of k residues costs gapopen + k x gapextend (default: blastp's for the matrix; 11)",
+     OPTION_INTEGER, AT(gap_open), .most = 1e6},
+    {"gapextend", 0, "N", "see --gapopen (default: blastp's for the matrix; 1)", OPTION_INTEGER, AT(gap_extend),
+     .most = 1e6},
+    {"evalue", 0, "X", "keep hits with an E-value of at most X (default: 1e-3)", OPTION_REAL, AT(evalue),
+     .least = 1e-300, .most = 1e300},
+    {"min-score", 0, "N", "keep hits with a raw score of at least N, in place of --evalue", OPTION_INTEGER,
+     AT(min_score), .least = 1, .most = INT32_MAX},
+    {"masking", 0, NULL, "hide simple repeats, or lower-case letters, or nothing (default: tantan)", OPTION_CHOICE,
+     AT(masking), .choices = MASKING_NAMES},
+    {"dots", 0, NULL, "what a '.' inside a sequence means (default: refuse)", OPTION_CHOICE, AT(dots),
+     .choices = DOTS_NAMES},
+    {"force-protein", 0, NULL, "read a file even if it looks like DNA", OPTION_FLAG, .offset = AT(force_protein)},
+    {"block-size", 0, "RESIDUES", "the most residues in a block; it never changes the hits (default: 2e7)",
+     OPTION_INTEGER, AT(block_size), .least = 1, .most = 1e15},
+};
+
+static const InputOptions DEFAULTS = {.gap_open = GAP_COST_UNSET, .gap_extend = GAP_COST_UNSET};
+
+const OptionGroup INPUT_OPTIONS = {OPTIONS, COUNT_OF(OPTIONS), &DEFAULTS, sizeof DEFAULTS};
+
+static int32_t gap_cost(uint64_t given) {
+    return given == GAP_COST_UNSET ? DEFAULT_GAP_COST : (int32_t)given;
+}
+
+bool input_options_to_request(const InputOptions *options, PlanRequest *request, Error *error) {
+    if (options->evalue > 0 && options->min_score)
+        return FAIL(error, ERROR_USAGE, "--min-score takes the place of --evalue; give one of them");
+    *request = (PlanRequest){
+        .queries = options->queries.items,
+        .targets = options->targets.items,
+        .query_count = options->queries.count,
+        .target_count = options->targets.count,
+        .fasta = {(Dots)options->dots, options->force_protein},
+        .masking = (Masking)options->masking,
+        .cutoff = {options->evalue > 0 || options->min_score ? options->evalue : DEFAULT_EVALUE,
+                   (int32_t)options->min_score},
+        .block_size = options->block_size,
+    };
+    return scheme_find(options->matrix, gap_cost(options->gap_open), gap_cost(options->gap_extend), &request->scheme,
+                       error);
+}
+
+static void describe_side(const char *name, const JobSide *side, const Observer *say) {
+    observer_note(say, "%s: %s, %s, from %s", name, quantity_of(range_size(side->sequences), "protein").text,
+                  quantity_of(side->residues, "residue").text, quantity_of(range_size(side->files), "file").text);
+}
+
+void input_describe(const Job *job, const MaskTally *masked, const Observer *say) {
+    describe_side(job->all_vs_all ? "all-vs-all" : "queries", &job->queries, say);
+    if (!job->all_vs_all) describe_side("database", &job->targets, say);
+    if (job->options.masking == MASKING_NONE) return;
+    uint64_t residues = job->queries.residues + (job->all_vs_all ? 0 : job->targets.residues);
+    observer_note(say, "masked: %s (%.1f%%); %s whole, %s more by nine tenths",
+                  quantity_of(masked->residues, "residue").text, 100 * (double)masked->residues / (double)residues,
+                  quantity_of(masked->whole_proteins, "protein").text,
+                  quantity_count(masked->nearly_whole_proteins).text);
+}

@@ -1,0 +1,30 @@
+/* The options that say what to compare and how. `search` and `plan` share them. */
+#ifndef KINDRED_CLI_INPUT_OPTIONS_H
+#define KINDRED_CLI_INPUT_OPTIONS_H
+
+#include "app/cli/options.h"
+#include "app/job/plan.h"
+
+#define GAP_COST_UNSET UINT64_MAX
+
+typedef struct {
+    TextList queries, targets;
+    const char *matrix;
+    uint64_t gap_open, gap_extend;
+    double evalue;      /* 0 if not given */
+    uint64_t min_score; /* likewise */
+    int masking, dots;
+    bool force_protein;
+    uint64_t block_size;
+} InputOptions;
+
+/* Its struct is InputOptions. */
+extern const OptionGroup INPUT_OPTIONS;
+
+/* Starts a request, which points into the options. */
+bool input_options_to_request(const InputOptions *options, PlanRequest *request, Error *error);
+
+/* Says what was read and how much of it was masked, a line each, through `say`. */
+void input_describe(const Job *job, const MaskTally *masked, const Observer *say);
+
+#endif
