@@ -4,6 +4,7 @@
     name (kindred_cuda_linux), min_libc_version from a Linux worker, and the three CUDA minimums from the CUDA worker.
 
     The client reads a GPU class's name: "opencl" in it asks for OpenCL, else "cuda" for CUDA, else "ati" for CAL.
+    So does the feeder, to learn which GPUs the project serves: by "cuda", "nvidia", "amd" and "intel_gpu".
 
     Units: compute capability 8.6 is 806, CUDA 12.4 is 12040, driver 550.54 is 55054, OpenCL 1.2 is 102.
 
@@ -63,7 +64,7 @@
         <avg_ncpus>0.1</avg_ncpus>
     </plan_class>
     <plan_class>
-        <name>kindred_opencl_intel</name>
+        <name>kindred_opencl_intel_gpu</name>
         <gpu_type>intel</gpu_type>
         <opencl/>
         <min_opencl_version>102</min_opencl_version>

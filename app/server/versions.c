@@ -22,7 +22,7 @@ static const struct {
     {"kindred_cuda_2gpu", WORKER_CUDA, ON_REQUEST},
     {"kindred_opencl_nvidia", WORKER_OPENCL, ALWAYS},
     {"kindred_opencl_amd", WORKER_OPENCL, ALWAYS},
-    {"kindred_opencl_intel", WORKER_OPENCL, ALWAYS},
+    {"kindred_opencl_intel_gpu", WORKER_OPENCL, ALWAYS},
 };
 
 static void set_number(Bytes *class, const char *tag, unsigned number) {

@@ -50,6 +50,7 @@ check_classes() {
         or boolean(opencl) != contains(name, "opencl") or boolean(cuda) != contains(name, "cuda") or contains(name, "ati")
         or boolean(gpu_type) != boolean(cuda | opencl) or (gpu_type and not(cpu_frac and avg_ncpus and min_gpu_ram_mb))
         or boolean(cuda) != boolean(min_cuda_version and min_nvidia_compcap and min_driver_version)
+        or (opencl and not(contains(name, gpu_type))) or contains(name, "intel") != contains(name, "intel_gpu")
         or (cuda and gpu_type != "nvidia") or boolean(max_threads) != boolean(nthreads_cmdline)]'
     ! xmllint --xpath "$mistakes" "$1" 2>/dev/null
 }
@@ -63,7 +64,7 @@ check_classes() {
     local mistake
     for mistake in s/min_gpu_ram_mb/min_gpu_mem_mb/g 's/>500</>5.0</' 's/>500</>50</' 's/>12000</>012000</' \
         's|<cuda/>|<cuda>true</cuda>|' 's|<cuda/>||' 's/>nvidia</>NVIDIA</' s/kindred_mt/kindred_native/ \
-        s/kindred_opencl_amd/kindred_amd/ '0,/<\/plan_class>/{//d}' '1s/^/\xef\xbb\xbf/' s/_intel/_amd/; do
+        s/kindred_opencl_amd/kindred_amd/ '0,/<\/plan_class>/{//d}' '1s/^/\xef\xbb\xbf/' s/_intel_gpu/_intel/; do
         sed "$mistake" "$ROOT/plan_class/plan_class_spec.xml" >"$BATS_TEST_TMPDIR/classes.xml"
         run ! check_classes "$BATS_TEST_TMPDIR/classes.xml"
     done

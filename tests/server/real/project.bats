@@ -112,10 +112,9 @@ feeder_has_work() {
     mkdir -p "$files"
     cp "$BUILD/tests/server/forge" "$files/"
     cp "$BATS_TEST_DIRNAME/cheat.sh" "$files/kindred_cpu"
-    {
-        sed '/<\/app_version>/q' "$ROOT/templates/app_info.xml"
-        printf '<file>\n<name>forge</name>\n<executable/>\n</file>\n</app_info>\n'
-    } | sed 's|</app_version>|<file_ref>\n<file_name>forge</file_name>\n</file_ref>\n&|' >"$files/app_info.xml"
+    sed -e 's|</app>|&\n<file>\n<name>forge</name>\n<executable/>\n</file>|' \
+        -e '/<\/app_version>/{s|.*|<file_ref>\n<file_name>forge</file_name>\n</file_ref>\n&\n</app_info>|;q}' \
+        "$ROOT/templates/app_info.xml" >"$files/app_info.xml"
     client_start cheat
     work_until cheat has_rows "select result.id from result join user on user.id = userid where user.name = 'cheat'"
     client_command cheat --project "$PROJECT_URL" nomorework

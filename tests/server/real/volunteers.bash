@@ -99,7 +99,7 @@ version_for() {
 		<core_client_minor_version>20</core_client_minor_version>
 		<core_client_release>5</core_client_release>
 		<client_cap_plan_class>1</client_cap_plan_class>
-		<work_req_seconds>1</work_req_seconds>
+		<work_req_seconds>$wants_cpu</work_req_seconds>
 		<cpu_req_secs>$wants_cpu</cpu_req_secs>
 		<cpu_req_instances>$wants_cpu</cpu_req_instances>
 		<host_info>
