@@ -90,7 +90,7 @@ bool status_read(const Job *job, int64_t now, StatusVisit visit, void *context, 
         if (state == UNIT_DONE)
             status->cells_done += (double)job->units[i].cells;
         else if (visit)
-            visit(context, end->name, state, state == UNIT_FAILED ? ledger_reason(entry->error_mask) : "");
+            visit(context, end->name, state, entry && state == UNIT_FAILED ? ledger_reason(entry->error_mask) : "");
     }
     if (ok) measure_speed(&scan, ledger.started, now, status);
     free(scan.ends);

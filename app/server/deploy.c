@@ -5,23 +5,14 @@
 #include "app/server/versions.h"
 #include "boinc_glue/server/application.h"
 #include "boinc_glue/server/database.h"
-#include "boinc_glue/server/document.h"
+#include "boinc_glue/server/safety.h"
 #include "kernels/base/array.h"
+#include "kernels/base/quantity.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { FIRST_VERSION = 100, OLDEST_COMMON_GLIBC = 228 };
-
-static const struct {
-    const char *tag;
-    bool safe;
-    const char *danger;
-} SETTINGS[] = {
-    {"one_result_per_user_per_wu", true, "one user can fill a quorum alone"},
-    {"dont_generate_upload_certificates", false, "uploads carry no certificates"},
-    {"ignore_upload_certificates", false, "anyone can fill the upload folder"},
-};
 
 static bool check_tools(const Project *project, Error *error) {
     static const char *const TOOLS[] = {"xadd",        "update_versions", "crypt_prog",       "stage_file_native",
@@ -48,14 +39,6 @@ static bool put_files(Changes *changes, Error *error) {
             project_run(changes->project, (const char *[]){"bin/kindred", "--version", NULL}, NULL, NULL, error));
 }
 
-static bool make_settings_safe(const Project *project, Bytes *config) {
-    bool changed = false;
-    for (size_t i = 0; i < COUNT_OF(SETTINGS); i++)
-        if (project_flag(project, SETTINGS[i].tag) != SETTINGS[i].safe)
-            changed |= document_set(config, "config", SETTINGS[i].tag, SETTINGS[i].safe ? "1" : "0");
-    return changed;
-}
-
 static void warn_of_daemons(const Bytes *config, const Observer *observer) {
     static const struct {
         const char *program, *app;
@@ -69,15 +52,31 @@ static void warn_of_daemons(const Bytes *config, const Observer *observer) {
             observer_note(observer, "warning: config.xml has no enabled %s, and jobs need one", NEEDED[i].program);
 }
 
+static void warn_of_settings(const Bytes *config, uint64_t uncertified, const Observer *observer) {
+    if (uncertified) {
+        observer_note(observer,
+                      "warning: uploads are not yet checked, as %s made without certificates must finish first; "
+                      "run this again then",
+                      quantity_of(uncertified, "task").text);
+        return;
+    }
+    for (const SafetySetting *setting = SAFETY; setting < SAFETY + SAFETY_SETTINGS; setting++)
+        if (!safety_holds(config, setting))
+            observer_note(observer, "warning: %s, as %s is %d in config.xml; --safe-settings changes that",
+                          setting->danger, setting->tag, !setting->safe);
+}
+
 static bool put_config(Changes *changes, bool safe_settings, const Observer *observer, Error *error) {
-    static const char *const WHY[2][2] = {{NULL, "safe settings"}, {"the daemons", "the daemons and safe settings"}};
-    const Project *project = changes->project;
     Bytes config = {0};
-    bytes_printf(&config, "%s", (const char *)project->config.data);
-    bool daemons = application_add_daemons(&config, SERVER_APP, (XmlSpan){TEMPLATE_DAEMONS, strlen(TEMPLATE_DAEMONS)});
-    bool settings = safe_settings && make_settings_safe(project, &config);
-    bool ok = changes_put_file(changes, "config.xml", &config, 0640, WHY[daemons][settings], error);
-    if (ok) warn_of_daemons(&config, observer);
+    uint64_t uncertified = 0;
+    bytes_printf(&config, "%s", (const char *)changes->project->config.data);
+    application_add_daemons(&config, SERVER_APP, (XmlSpan){TEMPLATE_DAEMONS, strlen(TEMPLATE_DAEMONS)});
+    bool ok = changes_put_file(changes, "config.xml", &config, 0640, "the daemons", error) &&
+              (!safe_settings || safety_apply(changes, &config, &uncertified, error));
+    if (ok) {
+        warn_of_daemons(&config, observer);
+        warn_of_settings(&config, uncertified, observer);
+    }
     bytes_free(&config);
     return ok;
 }
@@ -93,13 +92,10 @@ static void warn_of_versions(const Workers *workers, bool two_gpus, const Observ
                       "warning: BOINC sends the two-GPU version to hosts with one card too, which cannot run it");
 }
 
-static bool warn_of_settings(const Project *project, bool fixed, const Observer *observer, Error *error) {
+static bool warn_of_project(const Project *project, const Observer *observer, Error *error) {
     Path key;
     uint64_t adaptive;
-    for (size_t i = 0; !fixed && i < COUNT_OF(SETTINGS); i++)
-        if (project_flag(project, SETTINGS[i].tag) != SETTINGS[i].safe)
-            observer_note(observer, "warning: %s, as %s is %d in config.xml; --safe-settings changes that",
-                          SETTINGS[i].danger, SETTINGS[i].tag, !SETTINGS[i].safe);
+    home_warn_of_user(project, observer);
     if (!path_format(&key, error, "%s/code_sign_private", project->keys.text) ||
         !database_number(project, &adaptive, error, "select target_nresults from app where name = '%s'", SERVER_APP))
         return false;
@@ -132,7 +128,7 @@ bool deploy_run(Changes *changes, const DeployOptions *options, const Observer *
          put_files(changes, error) && application_add(changes, SERVER_APP, "Kindred", error) &&
          release_install(changes, &release, error) && put_config(changes, options->safe_settings, observer, error) &&
          (changes->dry_run || !changes->count || application_start_daemons(project, error)) &&
-         warn_of_settings(project, options->safe_settings, observer, error);
+         warn_of_project(project, observer, error);
     if (ok) warn_of_versions(workers, options->two_gpus, observer);
     project_unlock(lock);
     bytes_free(&versions.classes);

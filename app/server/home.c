@@ -11,6 +11,14 @@ bool home_lock(const Project *project, int *lock, Error *error) {
            project_lock(project, HOME_FOLDER "/lock", lock, error);
 }
 
+void home_warn_of_user(const Project *project, const Observer *observer) {
+    if (!project_is_ours(project))
+        observer_note(observer,
+                      "warning: another user owns %s; its daemons must be able to write in its " HOME_FOLDER
+                      "/ and in each job's folder",
+                      project->folder.text);
+}
+
 static bool link_path(const Project *project, JobTag job, Path *link, Error *error) {
     return project_path(project, link, error, HOME_FOLDER "/jobs/%s", job.text);
 }

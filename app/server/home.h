@@ -9,6 +9,7 @@
 #define KINDRED_SERVER_HOME_H
 
 #include "app/job/job.h"
+#include "app/job/observer.h"
 #include "app/server/names.h"
 #include "boinc_glue/server/project.h"
 
@@ -16,6 +17,9 @@
 
 /* See project_lock. */
 bool home_lock(const Project *project, int *lock, Error *error);
+
+/* Warns if we are not the project's user, as the daemons may then be unable to write where we can. */
+void home_warn_of_user(const Project *project, const Observer *observer);
 
 /* Links the job, or its new place if it was moved. It refuses a second copy of a job while the first is there, and a
  * folder in which results cannot be written. */

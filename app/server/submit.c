@@ -205,6 +205,7 @@ bool submit_job(Posting *posting, const SubmitOptions *options, const Observer *
                              .place_staged = calloc(posting->job.place_count, sizeof(bool)),
                              .tasks = calloc(ROUND_TASKS, sizeof(Task))};
     *totals = (SubmitTotals){0};
+    home_warn_of_user(&posting->project, observer);
     bool ok = ((submission.place_staged && submission.tasks) || FAIL_MEMORY(error)) &&
               batch_create(&posting->batch, options->owner, error) && posting_survey(posting, observer, error) &&
               delivery_open(&submission.delivery, &posting->project, SERVER_APP "_staging", error) &&

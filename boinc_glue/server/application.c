@@ -142,7 +142,7 @@ bool application_has_daemon(const Bytes *config, const char *program, const char
     return find_daemon(config, program, name, true);
 }
 
-bool application_add_daemons(Bytes *config, const char *name, XmlSpan daemons) {
+void application_add_daemons(Bytes *config, const char *name, XmlSpan daemons) {
     Bytes lines = {0};
     for (XmlSpan daemon; xml_next(&daemons, "daemon", &daemon);) {
         char program[256];
@@ -151,14 +151,12 @@ bool application_add_daemons(Bytes *config, const char *name, XmlSpan daemons) {
         if (!find_daemon(config, program, name, false)) document_put_element(&lines, "daemon", daemon);
     }
     config->failed |= lines.failed;
-    bool added = lines.size && !lines.failed;
-    if (added && !document_append(config, "daemons", (const char *)lines.data)) {
+    if (lines.size && !lines.failed && !document_append(config, "daemons", (const char *)lines.data)) {
         document_fill(config, "<daemons/>", "");
         document_append(config, "boinc", "  <daemons>\n  </daemons>\n");
         document_append(config, "daemons", (const char *)lines.data);
     }
     bytes_free(&lines);
-    return added;
 }
 
 bool application_start_daemons(const Project *project, Error *error) {

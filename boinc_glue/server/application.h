@@ -17,8 +17,8 @@ bool application_add(Changes *changes, const char *name, const char *title, Erro
 bool application_put_classes(Changes *changes, const char *name, XmlSpan classes, Error *error);
 
 /* Adds each <daemon> of `daemons` to `config`, unless one runs the same program for the application: the operator may
- * have tuned or multiplied it. Returns whether it added any. */
-bool application_add_daemons(Bytes *config, const char *name, XmlSpan daemons);
+ * have tuned or multiplied it. */
+void application_add_daemons(Bytes *config, const char *name, XmlSpan daemons);
 
 /* Whether `config` has an enabled daemon that runs `program`, and for this application unless `name` is NULL. */
 bool application_has_daemon(const Bytes *config, const char *program, const char *name);

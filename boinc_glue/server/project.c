@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { CONFIG_LIMIT = 1 << 24, QUOTE_LENGTH = 400 };
@@ -47,10 +48,9 @@ void project_close(Project *project) {
     bytes_free(&project->config);
 }
 
-bool project_flag(const Project *project, const char *tag) {
-    char empty[128];
-    snprintf(empty, sizeof empty, "<%s/>", tag);
-    return xml_number(xml_span(&project->config), tag, strstr((const char *)project->config.data, empty) != NULL) != 0;
+bool project_is_ours(const Project *project) {
+    struct stat facts;
+    return stat(project->folder.text, &facts) == 0 && facts.st_uid == geteuid();
 }
 
 bool project_quote(const Bytes *output, Error *error) {

@@ -18,8 +18,8 @@ void project_close(Project *project);
 /* The path of something in the project's folder. */
 bool project_path(const Project *project, Path *path, Error *error, const char *format, ...) PRINTF_LIKE(4);
 
-/* Whether an option of config.xml is on: an empty tag, or a number other than 0. */
-bool project_flag(const Project *project, const char *tag);
+/* Whether this process runs as the owner of the project's folder, as the daemons normally do. */
+bool project_is_ours(const Project *project);
 
 /* Runs a program in the project's folder. `arguments` ends with NULL; `input` and `output` may be NULL. A status other
  * than 0 is an error that quotes the program. Many of BOINC's tools exit 0 after failing, so check their work too. */

@@ -116,6 +116,18 @@ class_value() {
     xmllint --noout "$PROJECT/config.xml"
 }
 
+@test "turning certificates on restarts a running project, and waits for the tasks that have none" {
+    touch "$PROJECT/running"
+    sql "insert into result values (4, '<file_info/>'), (5, '<file_info/>'), (2, '<xml_signature>')"
+    succeeds deploy --safe-settings
+    assert_matches "$(grep -A 1 '^stop' "$PROJECT/calls" | xargs)" '^stop start$'
+    assert_matches "$stderr" '1 task made without certificates'
+    assert_matches "$(<"$PROJECT/config.xml")" '<ignore_upload_certificates>1<'
+    sql 'update result set server_state = 5 where server_state = 4'
+    succeeds deploy --safe-settings
+    assert_equal "$output" 'change config.xml: ignore_upload_certificates 0'
+}
+
 @test "without the private key deploy stops for signatures, refuses a wrong one, and then goes on" {
     local file
     mv "$PROJECT/keys/code_sign_private" offline-key

@@ -74,5 +74,6 @@ case $tool in
 php | xadd | update_versions | stage_file_native | create_work) "$tool" "$@" ;;
 sign_executable) signature "$1" "$2" ;;
 crypt_prog) [[ $(signature "$2" "$4") == "$(<"$3")" ]] && echo "signature is valid" ;;
+status) [[ ! -e running ]] || echo "BOINC is ENABLED" ;;
 cancel_jobs) sql "update workunit set error_mask = error_mask | 16 where id between $1 and $2" ;;
 esac

@@ -9,7 +9,7 @@ make_project() {
     PROJECT=$PWD/project
     mkdir -p "$PROJECT"/{bin,download,upload/3a,keys,templates,tmp_host,path}
     for tool in xadd update_versions crypt_prog sign_executable stage_file_native create_work cancel_jobs start \
-        script_validator script_assimilator; do
+        stop status script_validator script_assimilator; do
         ln -s "$ROOT/tests/server/stand-in-tool.sh" "$PROJECT/bin/$tool"
     done
     ln -s "$ROOT/tests/server/stand-in-tool.sh" "$PROJECT/path/php"
@@ -23,6 +23,7 @@ make_project() {
 		        <key_dir>$PROJECT/keys/</key_dir>
 		        <one_result_per_user_per_wu>0</one_result_per_user_per_wu>
 		        <dont_generate_upload_certificates/>
+		        <ignore_upload_certificates>1</ignore_upload_certificates>
 		    </config>
 		    <daemons>
 		        <!-- <daemon><cmd>script_assimilator -app kindred</cmd></daemon> -->
@@ -33,6 +34,7 @@ make_project() {
     printf '<boinc>\n%s\n</boinc>\n' "$(printf '<platform><name>%s</name></platform>\n' x86_64-pc-linux-gnu \
         aarch64-unknown-linux-gnu windows_x86_64 windows_intelx86)" >"$PROJECT/project.xml"
     sql "create table user (id integer primary key);
+         create table result (server_state, xml_doc_in);
          create table platform (id integer primary key, name unique);
          create table app (id integer primary key, name unique, deprecated default 0, target_nresults default 0,
              locality_scheduling default 0, fraction_done_exact default 0);

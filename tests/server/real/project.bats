@@ -92,12 +92,12 @@ feeder_has_work() {
 }
 
 @test "the real workers replace the placeholders, and a job of 20 units or more is submitted" {
-    succeeds kindred deploy --project "$PROJECT" --workers "$BUILD/bin" --safe-settings
+    sed -i 's|<max_wus_to_send>1<|<max_wus_to_send>4<|' "$PROJECT/config.xml"
+    sql 'update result set server_state = 5, outcome = 4 where server_state = 4' # the table's hosts never reply
+    succeeds kindred deploy --project "$PROJECT" --workers "$BUILD/bin" --safe-settings 3>&-
+    assert_matches "$output" 'restart the daemons'
     refute_matches "$stderr" 'quorum|certificates'
     has_rows 'select id from app_version where version_num = 101'
-    "$PROJECT/bin/stop" >>start.log
-    sed -i 's|<max_wus_to_send>1<|<max_wus_to_send>4<|' "$PROJECT/config.xml"
-    start_daemons
     kindred plan -q proteins.faa --job job --block-size $(($(grep -v '^>' proteins.faa | wc -c) / 6)) 2>plan.log >&2
     succeeds kindred submit --job job --project "$PROJECT"
     say "$(grep -c '^>' proteins.faa) proteins; $(head -1 <<<"$stderr")"
