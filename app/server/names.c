@@ -23,10 +23,6 @@ ServerName names_batch(JobTag job) {
     return join(job, "", "");
 }
 
-ServerName names_job_prefix(JobTag job) {
-    return join(job, "_", "");
-}
-
 ServerName names_block_prefix(JobTag job) {
     return join(job, "_block_", "");
 }

@@ -32,7 +32,6 @@ typedef struct {
 
 JobTag names_tag(Hash job);
 ServerName names_batch(JobTag job);
-ServerName names_job_prefix(JobTag job);
 ServerName names_block_prefix(JobTag job);
 ServerName names_block(JobTag job, Hash block);
 ServerName names_task(const TaskName *task);

@@ -94,7 +94,7 @@ bool posting_retire(Posting *posting, const Observer *observer, uint64_t *bytes,
         return FAIL(error, ERROR_INPUT, "the server is still at work on %s; wait, or run `kindred cancel` first",
                     quantity_of(open, "unit").text);
     return download_recall(project, names_block_prefix(posting->tag).text, true, error) &&
-           download_remove(project, names_job_prefix(posting->tag).text, bytes, error) &&
+           download_remove(project, names_block_prefix(posting->tag).text, bytes, error) &&
            home_verdicts(project, posting->tag, &verdicts, error) && folder_remove(verdicts.text, error) &&
            batch_set_state(&posting->batch, BATCH_RETIRED, error);
 }

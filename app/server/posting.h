@@ -28,7 +28,7 @@ bool posting_survey(Posting *posting, const Observer *observer, Error *error);
 /* Withdraws the job's open tasks, and counts them. Stored results stay. */
 bool posting_cancel(Posting *posting, const Observer *observer, uint64_t *count, Error *error);
 
-/* Deletes the job's files from the server and has clients delete theirs. It refuses while tasks are open. */
+/* Deletes the job's blocks from the server and has clients delete theirs. It refuses while tasks are open. */
 bool posting_retire(Posting *posting, const Observer *observer, uint64_t *bytes, Error *error);
 
 #endif

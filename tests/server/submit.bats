@@ -133,7 +133,7 @@ assert_export_equals_search() {
     printf '^theirs' >"$PROJECT/file_delete_regex"
     succeeds kindred retire --job job --project "$PROJECT"
     assert_equal "$(sql 'select state from batch' | xargs)" '4 1'
-    assert_equal "$(find "$PROJECT/download/1f" -type f -printf '%.24f\n' | sort -u)" \
+    assert_equal "$(find "$PROJECT/download/1f" -name '*_block_*' -printf '%.24f\n' | sort -u)" \
         "$(sql 'select name from batch where id = 2')"
     assert_equal "$(xargs <"$PROJECT/file_delete_regex")" "^theirs ^$(sql 'select name from batch where id = 1')_block_"
     succeeds submit
