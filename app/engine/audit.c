@@ -32,9 +32,19 @@ static bool mismatch(Auditor *auditor, uint32_t query, uint32_t target, const ch
     return FAIL(error, ERROR_MISCALCULATION, "%s (query %u, target %u)", what, query, target);
 }
 
+/* Hits lie far apart in a block, and waiting for their residues would be a quarter of the time that a walk takes.
+ * Unless it is inlined, GCC drops the call as having no effect. */
+__attribute__((always_inline)) static inline void prefetch_target(const Search *search, const Hit *hit) {
+    enum { CACHE_LINE = 64, USUAL_PATH = 6 * CACHE_LINE };
+    Sequence target = sequence_at(&search->targets, hit->target);
+    for (uint32_t at = hit->target_start; at < target.length && at - hit->target_start < USUAL_PATH; at += CACHE_LINE)
+        __builtin_prefetch(target.residues + at);
+}
+
 static bool check_paths(Auditor *auditor, const Search *search, const HitList *list, Error *error) {
     for (size_t i = 0; i < list->count; i++) {
         const Hit *hit = &list->hits[i];
+        if (i + 2 < list->count) prefetch_target(search, hit + 2);
         if (!hit->run_count || (uint64_t)hit->first_run + hit->run_count > list->run_count ||
             !hit_path_is_sound(&search->scoring, sequence_at(&search->queries, hit->query),
                                sequence_at(&search->targets, hit->target), hit, hit_path(list, hit)))

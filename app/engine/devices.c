@@ -77,13 +77,18 @@ static bool is_final(const Error *error) {
     return error->kind == ERROR_STOPPED || error->kind == ERROR_USAGE;
 }
 
-static bool open_any_gpu(const DeviceRequest *request, Gate gate, Engine **engine, Error *error) {
+static bool open_any_gpu(const DeviceRequest *request, Gate gate, Engine **engine, Error *passed_over, Error *error) {
     if (open_gpus(&cuda_backend, false, request, gate, engine, error)) return true;
-    /* Device numbers are CUDA's wherever CUDA has devices. */
     uint32_t count;
     Error cuda = *error, opencl;
-    if (is_final(&cuda) || (request->number_count && cuda_backend.count(&count, &opencl))) return false;
-    if (open_gpus(&opencl_backend, false, request, gate, engine, error)) return true;
+    bool cuda_has_devices = cuda_backend.count(&count, &opencl);
+    /* Device numbers are CUDA's wherever it has devices, and a card that miscalculates gets no second way in. */
+    if (is_final(&cuda) || (cuda_has_devices && request->number_count) || cuda.kind == ERROR_MISCALCULATION)
+        return false;
+    if (open_gpus(&opencl_backend, false, request, gate, engine, error)) {
+        if (cuda_has_devices) error_set(passed_over, cuda.kind, "CUDA cannot be used (%.960s)", cuda.message);
+        return true;
+    }
     opencl = *error;
     return !is_final(&opencl) &&
            FAIL(error, cuda.kind, "no GPU can be used (CUDA: %.480s; OpenCL: %.480s)", cuda.message, opencl.message);
@@ -96,7 +101,7 @@ bool devices_open(const DeviceRequest *request, Gate gate, Engine **engine, Erro
     if (!devices_check(request, error) || !find_backend(request->backend, &backend, error)) return false;
     if (backend && backend != &cpu_backend) return open_gpus(backend, true, request, gate, engine, error);
     if (!backend) {
-        if (open_any_gpu(request, gate, engine, error)) return true;
+        if (open_any_gpu(request, gate, engine, passed_over, error)) return true;
         if (is_final(error) || request->number_count) return false;
         *passed_over = *error;
     }

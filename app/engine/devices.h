@@ -19,8 +19,9 @@ extern const Backend *const BACKENDS[];
 /* Checks the request without touching a GPU, so that a mistake shows before any long work. */
 bool devices_check(const DeviceRequest *request, Error *error);
 
-/* "auto" takes CUDA, else a GPU through OpenCL, else the CPU. When it takes the CPU, `passed_over` says in one line
- * why; otherwise its kind is ERROR_NONE. A named back end or device never gives way: it fails with the reason. */
+/* "auto" takes CUDA, else a GPU through OpenCL, else the CPU. When it takes the CPU, or OpenCL although CUDA has
+ * devices, `passed_over` says in one line why; otherwise its kind is ERROR_NONE. A named back end or device never gives
+ * way: it fails with the reason. */
 bool devices_open(const DeviceRequest *request, Gate gate, Engine **engine, Error *passed_over, Error *error);
 
 #endif

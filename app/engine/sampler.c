@@ -2,8 +2,8 @@
 
 #include "kernels/base/array.h"
 
-/* The shares of a device's cells that the CPU scores and traces. Beside the fastest GPU, each takes about half a
- * percent of a core. */
+/* The shares of a device's cells that the CPU scores and traces. Beside the fastest GPU they take under 1% of a core.
+ */
 static const double ROW_SHARE = 5e-6, PATH_SHARE = 2e-7;
 
 /* All in cells. A draw that costs more than the credit is dropped and the credit saved, so dear pairs get a turn. */
@@ -17,6 +17,11 @@ enum {
 
 Sampler sampler_start(const Search *search, Suspect suspect, uint64_t seed) {
     return (Sampler){search, suspect, {seed}, .row_credit = FIRST_ROW_CREDIT, .path_credit = FIRST_PATH_CREDIT};
+}
+
+/* A sample that had to be taken leaves no debt, which could silence the rest of the run. */
+static void spend(double *credit, double cost) {
+    *credit = MAX(*credit - cost, 0);
 }
 
 static uint32_t draw_from(Sampler *sampler, Range range) {
@@ -44,7 +49,7 @@ static void take_row(Sampler *sampler, uint32_t query, uint32_t target, Sample *
         targets.first--;
     sample->query = query;
     sample->targets = targets;
-    sampler->row_credit -= row_cost(search, query, targets);
+    spend(&sampler->row_credit, row_cost(search, query, targets));
     sampler->drew_row = true;
 }
 
@@ -73,7 +78,7 @@ static double path_cost(const Search *search, const Hit *hit) {
 
 static void take_path(Sampler *sampler, Piece *piece, size_t index) {
     piece->sample.paths[piece->sample.path_count++] = index;
-    sampler->path_credit -= path_cost(sampler->search, &piece->hits.hits[index]);
+    spend(&sampler->path_credit, path_cost(sampler->search, &piece->hits.hits[index]));
     sampler->drew_path = true;
 }
 

@@ -204,6 +204,7 @@ START_TEST(a_retry_is_sampled_where_the_mismatch_was) {
     ck_assert(!sampler_draw(&sampler, before) && !before->sample.path_count);
     ck_assert(sampler_draw(&sampler, piece) && piece->sample.query == 777 && piece->sample.targets.end == COUNT);
     ck_assert(piece->sample.path_count == 1 && piece->sample.paths[0] == 77);
+    ck_assert(sampler.row_credit == 0 && sampler.path_credit == 0);
     piece_free(before);
     piece_free(piece);
 }
