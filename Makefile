@@ -36,14 +36,20 @@ PROGRAMS     :=
 # A folder with needs of its own adds to CORE_OBJECTS and PROGRAMS in its rules.mk.
 include $(wildcard kernels/rules.mk cpu_fallback/rules.mk templates/rules.mk app/*/rules.mk)
 
-.PHONY: all demo clean help
+.PHONY: all demo clean help FORCE
 all: $(PROGRAMS) ## the programs and the library, in build/bin and build/lib
 
 $(filter %.exe,$(PROGRAMS)): $(MANIFEST)
 
+# The archive also goes stale when its list changes: a source was removed, or nvcc came or went.
+MEMBERS := $(strip $(CORE_OBJECTS:$(BUILD)/%=%))
+ifneq ($(MEMBERS),$(strip $(file <$(CORE).list)))
+$(CORE): FORCE
+endif
 $(CORE): $(CORE_OBJECTS)
 	@mkdir -p $(@D)
-	rm -f $@ && $(AR) rcs $@ $^
+	rm -f $@ && $(AR) rcs $@ $(CORE_OBJECTS)
+	@echo $(MEMBERS) >$@.list
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)

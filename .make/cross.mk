@@ -26,7 +26,7 @@ $(PORTABLE_HEADERS):
 cross = BUILD=$(BUILD)/$(PLATFORM_$(1)) CROSS=$(1) CC='$(CC_$(1))' AR="$$($(CC_$(1)) -print-prog-name=ar)" \
         CPPFLAGS='-idirafter $(PORTABLE_HEADERS)' BOINC_PREFIX=$(BOINC_$(1)) NVCC=$(NVCC_$(1))
 
-.PHONY: windows arm64 dist app-version FORCE
+.PHONY: windows arm64 dist app-version
 windows: cross-WIN64 cross-WIN32 ## Windows programs, in build/windows_x86_64/bin and build/windows_intelx86/bin
 arm64: cross-ARM64 ## Linux arm64 programs, in build/aarch64-unknown-linux-gnu/bin
 
