@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* A round's outputs stay in the scratch folder until it ends, and its last tasks leave cores idle. */
-enum { TASKS_PER_CORE = 4, FEWEST_TASKS = 16 };
+enum { TASKS_PER_CORE = 4, FEWEST_TASKS = 8 };
 
 static const double POLL_SECONDS = 0.1;
 
@@ -187,7 +187,9 @@ bool rehearsal_run(const Rehearsal *rehearsal, RehearsalTotals *totals, Error *e
     *totals = (RehearsalTotals){0};
     State state = {.rehearsal = rehearsal,
                    .totals = totals,
-                   .judge = {rehearsal->job->folder.text, JUDGE_BY_BUDGET, rehearsal->observer->gate},
+                   .judge = {.job_folder = rehearsal->job->folder.text,
+                             .draws = JUDGE_BY_BUDGET,
+                             .gate = rehearsal->observer->gate},
                    .capacity = MAX(TASKS_PER_CORE * rehearsal->cores, FEWEST_TASKS)};
     state.errands = calloc(state.capacity, sizeof *state.errands);
     bool ok = (state.errands || FAIL_MEMORY(error)) && measure_job(&state, error) && gather_round(&state, error);

@@ -4,15 +4,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+typedef struct {
+    char **at, **end;
+} Words;
+
 /* getopt_long would take a client's unknown argument for an abbreviation of one of ours. */
-static bool take_option(char ***at, const char *name, const char **value) {
+static bool take_option(Words *words, const char *name, const char **value) {
     size_t length = strlen(name);
-    const char *argument = **at;
-    if (strncmp(argument, name, length) != 0 || (argument[length] && argument[length] != '=')) return false;
-    if (argument[length])
-        *value = argument + length + 1;
+    const char *word = *words->at;
+    if (strncmp(word, name, length) != 0 || (word[length] && word[length] != '=')) return false;
+    if (word[length])
+        *value = word + length + 1;
     else
-        *value = (*at)[1] ? *++*at : "";
+        *value = words->at + 1 < words->end ? *++words->at : "";
     return true;
 }
 
@@ -35,25 +39,25 @@ static bool add_device(Arguments *arguments, const char *text, Error *error) {
     return true;
 }
 
-static bool take_argument(Arguments *arguments, char ***at, Error *error) {
+static bool take_argument(Arguments *arguments, Words *words, Error *error) {
     const char *value;
-    if (take_option(at, "--device", &value)) return add_device(arguments, value, error);
-    if (take_option(at, "--nthreads", &value))
+    if (take_option(words, "--device", &value)) return add_device(arguments, value, error);
+    if (take_option(words, "--nthreads", &value))
         return read_number("--nthreads", value, 1, ARGUMENTS_MAX_THREADS, &arguments->threads, error);
-    if (take_option(at, "--variant", &arguments->variant))
+    if (take_option(words, "--variant", &arguments->variant))
         return *arguments->variant || FAIL(error, ERROR_USAGE, "--variant needs a name");
-    if (!strcmp(**at, "--help") || !strcmp(**at, "-h"))
+    if (!strcmp(*words->at, "--help") || !strcmp(*words->at, "-h"))
         arguments->help = true;
-    else if (!strcmp(**at, "--version"))
+    else if (!strcmp(*words->at, "--version"))
         arguments->version = true;
     else if (!arguments->unknown)
-        arguments->unknown = **at;
+        arguments->unknown = *words->at;
     return true;
 }
 
 bool arguments_parse(Arguments *arguments, int argc, char **argv, Error *error) {
     *arguments = (Arguments){0};
-    for (char **at = argv + 1; at < argv + argc; at++)
-        if (!take_argument(arguments, &at, error)) return false;
+    for (Words words = {argv + 1, argv + argc}; words.at < words.end; words.at++)
+        if (!take_argument(arguments, &words, error)) return false;
     return true;
 }
