@@ -1,6 +1,13 @@
-BOINC_TEST_PROGRAMS := $(addprefix $(BUILD)/tests/boinc_,stage)
-TEST_PROGRAMS       += $(BOINC_TEST_PROGRAMS)
+BOINC_TOOLS   := $(BUILD)/tests/boinc_stage $(BUILD)/tests/boinc_widen
+TEST_PROGRAMS += $(BOINC_TOOLS) $(BUILD)/tests/opencl_disguise.so
 
-$(BOINC_TEST_PROGRAMS): $(BUILD)/tests/boinc_%: $(BUILD)/obj/tests/boinc/%.o $(CORE)
+$(BOINC_TOOLS): $(BUILD)/tests/boinc_%: $(BUILD)/obj/tests/boinc/%.o $(CORE)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+$(BUILD)/tests/opencl_disguise.so: $(call objects,tests/boinc/disguise.c)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared $^ -o $@
+
+# These tests mostly wait for a client, so each file runs its own side by side.
+job/boinc/%: BATS_FLAGS := --jobs 8 --no-parallelize-across-files

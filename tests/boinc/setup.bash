@@ -1,0 +1,47 @@
+# What the bats files of this folder share.
+# shellcheck shell=bash
+
+load ../helpers/common
+load client
+
+# prepare_unit RECORDS [PLAN_OPTION]...: plans the first short proteins as one unit, in $JOB, and has `kindred run` put
+# its result in $EXPECTED. Short queries finish often, so checkpoints come early. Call it from setup_file or a test.
+prepare_unit() {
+    local folder=${BATS_TEST_TMPDIR:-$BATS_FILE_TMPDIR}
+    export JOB=$folder/job EXPECTED=$folder/expected
+    short_proteins "$1" >"$folder/proteins.faa"
+    shift
+    kindred plan -q "$folder/proteins.faa" --job "$JOB" "$@" >/dev/null
+    kindred run --job "$JOB" --backend cpu
+    local results=("$JOB"/results/*)
+    ((${#results[@]} == 1)) || fail "the job has ${#results[@]} results, not one" || return
+    mv "${results[0]}" "$EXPECTED"
+    unit_files "$JOB"
+}
+
+# A unit that takes the plain C variant tens of seconds, and a SIMD variant under one.
+prepare_long_unit() {
+    prepare_unit 300 -d "$PROTEINS"
+}
+
+short_proteins() {
+    awk -v most="$1" 'BEGIN { RS = ">" } NR > 1 && length() < 600 && count++ < most { printf ">%s", $0 }' "$PROTEINS"
+}
+
+setup() {
+    CLIENT=$BATS_TEST_TMPDIR/client
+    [[ -z ${JOB:-} ]] || unit_files "$JOB"
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+teardown() {
+    client_stop
+    [[ -n ${BATS_TEST_COMPLETED:-} ]] || tail -n 30 "$CLIENT/client.log" "$CLIENT"/slots/*/stderr.txt 2>/dev/null || true
+}
+
+# damage FILE [OFFSET]: changes one byte, by default the middle one.
+damage() {
+    local offset=${2:-$(($(stat -c %s "$1") / 2))}
+    dd if="$1" bs=1 skip="$offset" count=1 status=none | tr '\000-\377' '\001-\377\000' |
+        dd of="$1" bs=1 seek="$offset" conv=notrunc status=none
+}
