@@ -35,11 +35,11 @@ compare() {
 
 one_core() {
     local level
-    echo ">probe
-MKV" >"$WORK/probe.faa"
+    printf '>probe\nMKVLEF\n' >"$WORK/probe.faa"
     for level in sse2 avx2 avx512 neon; do
         if ! DB=$WORK/probe.faa search "$WORK/probe.faa" "$WORK/probe.tsv" --simd "$level" 2>"$WORK/why"; then
-            skip "$level" "$(tail -n 1 "$WORK/why")"
+            grep -q "cannot run the SIMD level" "$WORK/why" || { cat "$WORK/why" >&2 && return 1; }
+            skip "$level" "this processor lacks it"
             continue
         fi
         measure search "$QUERY50" "$WORK/$level.tsv" --simd "$level" --threads 1
