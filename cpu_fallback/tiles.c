@@ -61,10 +61,10 @@ static uint64_t cost_of(const Span *across, const Span *down, uint32_t lanes) {
     return row_cost * (rows + PROFILE_ROWS * DIVIDE_UP(rows, TILE_ROWS));
 }
 
-/* Shares the rows evenly among as few tiles as keep to about `most` rows each. */
-static bool cut_rows(Tiling *tiling, Cut cut, const Span *down, uint64_t most, Error *error) {
+/* Shares the rows evenly among tiles of about `aim` rows each. */
+static bool cut_rows(Tiling *tiling, Cut cut, const Span *down, uint64_t aim, Error *error) {
     for (uint32_t last = cut.rows.end; cut.rows.first < last; cut.rows.first = cut.rows.end) {
-        uint64_t left = rows_in(down, cut.rows.first, last), share = left / DIVIDE_UP(left, most);
+        uint64_t left = rows_in(down, cut.rows.first, last), share = left / MAX((left + aim / 2) / aim, 1);
         cut.rows.end = cut.rows.first + 1;
         while (cut.rows.end < last && rows_in(down, cut.rows.first, cut.rows.end) < share) cut.rows.end++;
         if (!ARRAY_RESERVE(tiling->cuts, tiling->capacity, tiling->count + 1)) return FAIL_MEMORY(error);
@@ -87,8 +87,8 @@ bool tiling_plan(Tiling *tiling, const Search *search, Range batch, uint32_t lan
         Cut cut = {{first, group.end}, down->range, group.by_pairs};
         if (search->triangle && swapped) cut.rows.first = first;
         if (search->triangle && !swapped) cut.rows.end = MIN(cut.rows.end, group.end);
-        uint64_t most = MIN(tile_cost / group.row_cost, TILE_ROWS);
-        if (!cut_rows(tiling, cut, down, MAX(most, PROFILE_ROWS), error)) return false;
+        uint64_t aim = MIN(tile_cost / group.row_cost, TILE_ROWS);
+        if (!cut_rows(tiling, cut, down, MAX(aim, PROFILE_ROWS), error)) return false;
         first = group.end;
     }
     return true;

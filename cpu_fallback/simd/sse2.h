@@ -28,10 +28,13 @@ INLINE bool any_set(Vector mask) {
     return _mm_movemask_epi8((__m128i)mask);
 }
 
+/* SSE2 has no shuffle of bytes, and inserts nothing smaller than two. */
 INLINE Vector look_up(const uint8_t *table, Vector index) {
-    Vector found;
-    UNROLLED for (int lane = 0; lane < VECTOR_BYTES; lane++) found[lane] = table[index[lane]];
-    return found;
+    typedef uint16_t Pairs __attribute__((vector_size(VECTOR_BYTES)));
+    Pairs codes = (Pairs)index, found = {0};
+    UNROLLED for (int i = 0; i < VECTOR_BYTES / 2; i++) found[i] =
+        (uint16_t)(table[codes[i] & 0xff] | table[codes[i] >> 8] << 8);
+    return (Vector)found;
 }
 
 #define SHIFT_UP(vector, bytes) ((Vector)_mm_slli_si128((__m128i)(vector), bytes))
