@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # This machine's build, on hardware unlike this machine's, and what it needs to start.
+# shellcheck disable=SC2154 # bats sets stderr
 
 load platform
 
@@ -34,9 +35,9 @@ need_old_cpu() {
 @test "the CPU worker runs on a processor with only SSE2" {
     need_old_cpu
     lay_out_task "$REFERENCE/usual"
-    on_old_cpu "$BUILD/bin/kindred_cpu"
+    succeeds on_old_cpu "$BUILD/bin/kindred_cpu"
     assert_same_file "$EXPECTED_RESULT" result
-    assert_matches "$(<stderr.txt)" '[sS][sS][eE]2'
+    assert_matches "$stderr" 'variant sse2'
 }
 
 @test "no program needs a GPU's library, or anything unusual, to start" {

@@ -6,8 +6,8 @@ load ../helpers/common
 
 GLIBC_LIBRARIES='ld-linux-.*|libc\.so\.6|libm\.so\.6|libdl\.so\.2|librt\.so\.1|libpthread\.so\.0'
 
-# make_input: writes in.faa: real proteins, repeats for the masker and the tie rule, and a pair whose score needs more
-# than 16 bits.
+# make_input: writes in.faa: real proteins, repeats for the masker and the tie rule, and a pair whose score passes
+# 32,767.
 make_input() {
     first_records 40
     cat "$FEW_PROTEINS"
@@ -37,6 +37,7 @@ prepare_reference() {
     make_input
     do_job reference kindred
     (($(wc -l <reference/usual.tsv) > 50)) || fail "too few hits to prove anything"
+    grep -Eq 'bits \([4-9][0-9]{4}\)' reference/other.txt || fail "no score is high enough"
 }
 
 # enter_test_folder: for setup.
@@ -52,12 +53,13 @@ assert_same_job() {
     diff -rq "$REFERENCE" mine
 }
 
-# lay_out_task JOB: puts the job's first unit and its blocks here under a worker's logical names; sets EXPECTED_RESULT.
+# lay_out_task JOB: puts the unit with the largest result and its blocks here, under a worker's logical names.
+# Sets EXPECTED_RESULT.
 lay_out_task() {
-    local units=("$1"/units/*) role
-    cp "${units[0]}" unit
+    local role
+    EXPECTED_RESULT=$(find "$1/results" -type f -printf '%s %p\n' | sort -n | sed -n '$s/^[0-9]* //p')
+    cp "$1/units/${EXPECTED_RESULT##*/}" unit
     for role in query target; do cp "$1/blocks/$(sed -n "s/^$role //p" unit)" "$role"; done
-    EXPECTED_RESULT=$1/results/${units[0]##*/}
 }
 
 # assert_only LINES REGEX: there are lines, and the extended regular expression matches each one whole.
