@@ -24,7 +24,7 @@ $(PORTABLE_HEADERS):
 
 # $(call cross,WIN64) gives the variables of the make for that platform.
 cross = BUILD=$(BUILD)/$(PLATFORM_$(1)) CROSS=$(1) CC='$(CC_$(1))' AR="$$($(CC_$(1)) -print-prog-name=ar)" \
-        CPPFLAGS='-idirafter $(PORTABLE_HEADERS)' BOINC_PREFIX=$(BOINC_$(1)) NVCC=$(NVCC_$(1))
+        CPPFLAGS='-idirafter $(PORTABLE_HEADERS)' BOINC_PREFIX=$(BOINC_$(1)) NVCC='$(NVCC_$(1))' FATBIN=$(FATBIN)
 
 .PHONY: windows arm64 dist app-version
 windows: cross-WIN64 cross-WIN32 ## Windows programs, in build/windows_x86_64/bin and build/windows_intelx86/bin
@@ -33,6 +33,9 @@ arm64: cross-ARM64 ## Linux arm64 programs, in build/aarch64-unknown-linux-gnu/b
 cross-%: toolchain-%
 	$(MAKE) $(call cross,$*) $(or $(CROSS_GOAL),all)
 	$(if $(BOINC_$*),,@echo "$(PLATFORM_$*): the workers were left out, as BOINC_$* does not name BOINC's libraries")
+
+# Made here, so that two platforms do not make it at once.
+cross-WIN64 dist-LINUX dist-WIN64: $(if $(HAVE_CUDA),$(FATBIN))
 
 # Objects of two toolchains must not mix, so the platform's folder starts afresh when its toolchain changes.
 toolchain-%: FORCE | $(PORTABLE_HEADERS)

@@ -33,7 +33,7 @@ lint-python:
 
 # The rest are builds in which a checker takes the compiler's place: $(call check_with,FOLDER,COMPILER,CHECKER).
 check_with = -k BUILD=$(BUILD)/lint/$(1) CC='.make/lint-cc $(2) $(3)' CXX='.make/lint-cc $(2) $(3)' \
-             TIDY_STEPS=$(TIDY_STEPS) lint-objects
+             TIDY_STEPS=$(TIDY_STEPS) FATBIN=$(FATBIN) lint-objects
 tidy_for   = $(call check_with,tidy-$(1)-$(TIDY_STEPS),$(lastword $(CC_$(1))),$(CLANG_TIDY))
 
 lint-warnings:
@@ -44,7 +44,7 @@ lint-tidy:
 
 # Code that only another platform compiles.
 lint-tidy-cross: | $(PORTABLE_HEADERS)
-	$(MAKE) $(call tidy_for,WIN64) NVCC= CPPFLAGS='-idirafter $(PORTABLE_HEADERS)'
+	$(MAKE) $(call tidy_for,WIN64) CPPFLAGS='-idirafter $(PORTABLE_HEADERS)'
 	$(MAKE) $(call tidy_for,ARM64) NVCC=
 
 ifneq ($(filter lint-objects,$(MAKECMDGOALS)),)

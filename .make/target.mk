@@ -50,3 +50,6 @@ HAVE_BOINC     := $(if $(CROSS),,$(if $(wildcard /usr/include/boinc/boinc_api.h)
 BOINC_CPPFLAGS := -isystem /usr/include/boinc -isystem /usr/include/boinc/lib
 BOINC_LIBS     := -lboinc_api -lboinc
 endif
+
+# The CUDA kernels are the same for every host and slow to compile, so the makes that this one starts share its copy.
+FATBIN ?= $(BUILD)/gen/kernels-$(CUDA_RELEASE).fatbin

@@ -6,7 +6,7 @@ JOBS        = $(if $(ONLY),$(filter $(ONLY) $(ONLY:%=%/%),$(ALL_JOBS)),$(ALL_JOB
 
 LOGS      := $(BUILD)/test-logs
 SANITIZED := $(BUILD)/sanitize
-sanitized := BUILD=$(SANITIZED) SANITIZE=1 CFLAGS='-O2 -g1'
+sanitized := BUILD=$(SANITIZED) FATBIN=$(FATBIN) SANITIZE=1 CFLAGS='-O2 -g1'
 
 .PHONY: test test-gpu test-programs bench bench-programs
 test: ## install what is missing, then lint and test; ONLY=unit or ONLY=cli/search runs a part
@@ -23,16 +23,18 @@ test-programs: all $(TEST_PROGRAMS)
 
 # What jobs wait for. The larger packages are installed while the other core builds.
 step = tests/run step $(LOGS) $@
-.PHONY: $(addprefix step/,packages cross-tools plain sanitized unit programs windows arm64)
+.PHONY: $(addprefix step/,packages cross-tools kernels plain sanitized unit programs windows arm64)
 step/packages:
 	$(step) .make/need $(if $(filter-out gpu/%,$(JOBS)),test,gpu) $(filter fuzz,$(JOBS))
 step/cross-tools: step/packages
 	$(step) .make/need windows arm64 $(if $(filter platform/%,$(JOBS)),emulate)
-step/plain:
+step/kernels:
+	+$(if $(HAVE_CUDA),$(step) $(MAKE) $(FATBIN))
+step/plain: step/kernels
 	+$(step) $(MAKE) all
 step/programs: step/packages step/plain
 	+$(step) $(MAKE) test-programs
-step/sanitized:
+step/sanitized: step/kernels
 	+$(step) $(MAKE) $(sanitized) all
 step/unit: step/packages step/sanitized
 	+$(step) $(MAKE) $(sanitized) $(patsubst unit/%,$(SANITIZED)/tests/%,$(filter unit/%,$(JOBS)))
@@ -51,6 +53,7 @@ job/%: step/programs
 	$(call bats_on,$(BUILD))
 job/platform/windows: step/windows
 job/platform/arm64: step/arm64
+step/windows $(addprefix job/lint/,warnings tidy tidy-cross): step/kernels
 job/lint/tidy-cross: step/cross-tools
 job/fuzz: step/packages
 	+tests/run test $(LOGS) fuzz $(MAKE) fuzz-short

@@ -9,7 +9,7 @@ setup_file() {
     need scdoc dpkg-shlibdeps
     cd "$BATS_FILE_TMPDIR" || return
     mkdir -p checkout/build
-    cp -a "$ROOT"/{Makefile,LICENSE,*.md,.make,app,boinc_glue,cpu_fallback,docs,kernels,plan_class,templates,tests} checkout
+    find "$ROOT" -mindepth 1 -maxdepth 1 ! -name build ! -name .git ! -samefile "$BUILD" -exec cp -a -t checkout {} +
     cp -a "$BUILD/obj" "$BUILD/gen" checkout/build
     local make=(env -u BOINC_LINUX -u BOINC_ARM64 -u BOINC_WIN64 -u BOINC_WIN32 make -s -C checkout BUILD=build)
     "${make[@]}" dist >dist.txt
@@ -76,7 +76,7 @@ setup() {
 @test "installed, deploy sends the installed app versions" {
     make_project
     succeeds "$PACKAGE/bin/kindred" deploy --project "$PROJECT"
-    local deployed=("$PROJECT"/apps/kindred/*/x86_64-pc-linux-gnu/kindred_cpu*)
+    local deployed=("$PROJECT"/apps/kindred/*/x86_64-pc-linux-gnu*/kindred_cpu*)
     assert_same_file "$PACKAGE/lib/kindred/x86_64-pc-linux-gnu/kindred_cpu" "${deployed[0]}"
     (($(sql 'select count(*) from app_version') > 1))
 }
