@@ -9,5 +9,7 @@ $(BUILD)/tests/opencl_disguise.so: $(call objects,tests/boinc/disguise.c)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared $^ -o $@
 
+$(BUILD)/tests/glue_assignment: $(call objects,boinc_glue/app/arguments.c boinc_glue/app/assignment.c)
+
 # These tests mostly wait for a client, so each file runs its own side by side.
 job/boinc/%: BATS_FLAGS := --jobs 8 --no-parallelize-across-files

@@ -60,7 +60,7 @@ live_dangerously() {
         before=$deaths
         live_dangerously timeout --foreground -s KILL "$((1 + span * RANDOM / 32768))e-6" \
             kindred_cpu --nthreads $((1 + RANDOM % 3))
-        if ((deaths > before)); then kills=$((kills + 1)); fi
+        if ((deaths > before)); then kills=$((kills + 1)); else span=$((span * 7 / 8)); fi
         live_dangerously prlimit --core=0 --fsize=$((size * RANDOM / 30000)) kindred_cpu
     done
     finish_and_compare
