@@ -17,7 +17,7 @@ static const Option OPTIONS[] = {
      OPTION_INTEGER, AT(gap_open), .most = 1e6},
     {"gapextend", 0, "N", "see --gapopen (default: blastp's for the matrix; 1)", OPTION_INTEGER, AT(gap_extend),
      .most = 1e6},
-    {"evalue", 0, "X", "keep hits with an E-value of at most X (default: 1e-3)", OPTION_REAL, AT(evalue),
+    {"evalue", 'e', "X", "keep hits with an E-value of at most X (default: 1e-3)", OPTION_REAL, AT(evalue),
      .least = 1e-300, .most = 1e300},
     {"min-score", 0, "N", "keep hits with a raw score of at least N, in place of --evalue", OPTION_INTEGER,
      AT(min_score), .least = 1, .most = INT32_MAX},

@@ -46,7 +46,7 @@ static JobUnit ending_at(const Scheduler *scheduler, JobUnit unit, uint32_t end)
 /* How many units of the greatest size this one would fill, by cells or by result. */
 static double load_of(const Scheduler *scheduler, const JobUnit *unit) {
     const Scheduling *scheduling = scheduler->scheduling;
-    double bytes = schedule_result_bytes(scheduler->job, unit, scheduling->bytes_a_pair);
+    double bytes = schedule_result_bytes(scheduler->job, unit, scheduling->bytes_a_pair) - RESULT_OVERHEAD;
     return MAX((double)unit->cells / (double)scheduling->unit_cells,
                bytes * RESULT_SHARE / (double)scheduling->model.result_limit);
 }

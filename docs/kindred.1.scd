@@ -1,0 +1,302 @@
+kindred(1)
+
+# NAME
+
+kindred - find related proteins by exact Smith-Waterman alignment of every pair
+
+# SYNOPSIS
+
+*kindred search* *-q* _FILE_ [*-d* _FILE_] [*-o* _FILE_] [_OPTION_]...
+
+*kindred* _COMMAND_ [_OPTION_]...
+
+# DESCRIPTION
+
+Kindred aligns every query protein with every database protein, on GPUs or
+CPUs, and writes the hits in BLAST's tabular form. No heuristic skips a pair.
+The output is the same, byte for byte, whatever the hardware and however the
+work was split.
+
+*search* does it all in one step. For long work, *plan* makes a job folder, in
+which the search is cut into units; *run*, *rehearse* or *submit* gets each unit
+its result; and *export* writes the hits.
+
+Data goes to standard output; progress and messages go to standard error. Long
+options are spelt out in full. Of an option given twice the later counts, unless
+it is one that repeats. A whole number may be written like 2e7. Every command
+takes *-h* or *--help*, and *kindred --version* prints the version.
+
+# COMMANDS ON ONE MACHINE
+
+*kindred search* [input options] [output options] [device options]
+	Plans, runs and exports a job in a temporary folder, which it removes. It
+	needs about 2.2 bytes of disk there for each residue, and room for the hits.
+
+*kindred plan* *--job* _DIR_ [input options] [planning options]
+	Makes the job, and prints its cells, units, download and upload sizes, and
+	estimated GPU and CPU hours. It refuses a folder that holds a different job.
+	Planning the same job again keeps its results and repairs its other files.
+
+*kindred run* *--job* _DIR_ [*--shard* _I_/_N_] [device options]
+	Computes the results that are missing or damaged. It saves its work every 20
+	seconds and at Ctrl-C, and the same command goes on from there. With
+	*--shard* it takes share _I_ of _N_, counting from 1, as a cluster's array
+	task would. Any number of runs may work on one job at once.
+
+*kindred export* *--job* _DIR_ [output options]
+	Writes the hits. *--evalue* or *--min-score* sets a cut-off stricter than the
+	job's, and *--threads* limits the threads. It refuses a job that lacks
+	results unless *--partial* is given.
+
+*kindred status* *--job* _DIR_ [*--list*]
+	Counts the units that are done, running, failed, damaged and missing, and
+	gives the speed and the time left. *--list* names each unit that is not done.
+
+*kindred verify* *--job* _DIR_ [*--spot-checks* _N_] [*--discard*] [*--threads* _N_]
+	Proves every hit by its path, and recomputes _N_ random queries of each
+	result. *--discard* moves invalid results aside, so that they are done again.
+
+*kindred devices*
+	Lists each back end's devices, and why any of them cannot be used.
+
+# COMMANDS WITH BOINC
+
+These are for Linux. All but *rehearse* run on the server, as the project's
+user, and *--project* names the folder that holds the project's config.xml.
+
+*kindred rehearse* *--job* _DIR_ [*--worker* _PATH_] [*--threads* _N_]
+	Runs the job's units under a private BOINC client, with no server and no
+	network.
+
+*kindred deploy* *--project* _DIR_
+	Adds the application, its versions, plan classes, templates and daemons.
+	*--dry-run* only lists the changes. *--workers* _DIR_ names other workers than
+	those that came with the program. *--safe-settings* has the project want two
+	users for a quorum, and certificates for uploads. *--sign-offline* stops for
+	signatures made elsewhere. *--two-gpus* adds the version for two NVIDIA cards.
+
+*kindred submit* *--job* _DIR_ *--project* _DIR_
+	Makes a task of each unit that is neither done nor on the server.
+	*--deadline* _DAYS_ (7) is how long a volunteer may keep one, *--max-open* _N_
+	limits how many are on the server, *--priority* _N_ is for the feeder, and
+	*--owner* _USER_ID_ owns the batch.
+
+*kindred cancel* *--job* _DIR_ *--project* _DIR_
+	Cancels the job's open tasks.
+
+*kindred retire* *--job* _DIR_ *--project* _DIR_
+	Deletes a finished or cancelled job's blocks from the server and the clients.
+
+*kindred validate* *--project* _DIR_ *--result* _FILE_
+	Judges an upload. The validator daemon runs it.
+
+*kindred assimilate* *--project* _DIR_ (*--result* _FILE_ | *--failed* _TASK_ *--error-mask* _N_)
+	Stores a valid result, or notes a failure. The assimilator daemon runs it.
+
+# INPUT OPTIONS
+
+*-q*, *--query* _FILE_
+	The query proteins; *-* is standard input. It repeats, once for each file.
+
+*-d*, *--db* _FILE_
+	The database. It repeats. Without it the search is all-vs-all, which gives
+	the bytes of naming the same files on both sides, in half the time.
+
+*--matrix* _NAME_
+	BLOSUM45, BLOSUM50, BLOSUM62 (the default), BLOSUM80, BLOSUM90, PAM30, PAM70
+	or PAM250.
+
+*--gapopen* _N_, *--gapextend* _N_
+	A gap of k residues costs gapopen + k x gapextend, as in BLAST. The defaults
+	are blastp's for the matrix: 11 and 1 for BLOSUM62. Costs that have no
+	statistics are refused, with a list of those that have.
+
+*-e*, *--evalue* _X_
+	Keep hits with an E-value of at most _X_ (1e-3).
+
+*--min-score* _N_
+	In place of *--evalue*: keep hits with a raw score of at least _N_.
+
+*--masking* tantan|lower|none
+	Score as X the simple repeats that tantan's method finds (the default), or
+	the letters that are in lower case, or nothing. The output shows the original
+	letters.
+
+*--dots* refuse|gap|stop
+	A dot inside a sequence is refused (the default), dropped as an alignment
+	gap, or read as a stop.
+
+*--force-protein*
+	Read a file even if it looks like DNA or RNA.
+
+*--block-size* _RESIDUES_
+	The most residues in a block (2e7; more than 67,108,864 counts as that).
+
+# PLANNING OPTIONS
+
+*--unit-cells* _N_
+	The most cells in a unit (4e14, which is also the largest). A unit is made
+	smaller where a sample says that its result would pass a quarter of the limit.
+
+*--result-limit* _BYTES_
+	A result ends at this size (2.56e8, which is also the largest), and the rest
+	of its unit becomes a new one.
+
+*--reuse* _OLD_JOB_
+	Take over the old job's finished units. Name its files as well as the new
+	ones. The hits are those of a fresh job, and any unit that must run again is
+	reported with the reason.
+
+*--min-db-size* _RESIDUES_
+	A job keeps the hits that are significant in its smallest database file. If
+	smaller files will be added later, name their size here, or *--reuse* will
+	have to rerun everything.
+
+*--threads* _N_
+	Threads for masking and writing (all cores).
+
+# DEVICE OPTIONS
+
+*--backend* auto|cuda|opencl|cpu
+	auto takes CUDA, else a GPU through OpenCL, else the CPU and says why. A named
+	back end that cannot be used is an error.
+
+*--device* _M_
+	Use GPU number _M_ of *kindred devices*. It repeats. The default is every
+	usable GPU.
+
+*--threads* _N_
+	Threads on the CPU (all cores).
+
+*--simd* none|sse2|avx2|avx512|neon
+	The CPU's instruction set (the best it has).
+
+# OUTPUT OPTIONS
+
+*-o*, *--out* _FILE_
+	Where to write (standard output); gzip if the name ends in .gz. The file
+	appears whole or not at all.
+
+*--outfmt* _FORMAT_
+	6 for a table (the default), 7 for one with comment lines, 0 for alignments.
+	Columns may follow 6 or 7, as in "6 std qlen slen".
+
+*--comp-based-stats* 0|1
+	Lower the scores of pairs that share a biased composition (1).
+
+*--max-target-seqs* _N_
+	Only each query's best _N_ hits (0, for all).
+
+*--id* _PERCENT_, *--query-cover* _PERCENT_, *--subject-cover* _PERCENT_
+	Only hits with at least this identity, or this cover of either protein.
+
+*--no-self-hits*
+	Leave out each protein's hit to itself.
+
+*--reciprocal-best*
+	Only reciprocal best hits between the files of an all-vs-all search.
+
+*--by-file* _DIR_
+	A table for each ordered pair of files of an all-vs-all search, with E-values
+	for that one target file, as OrthoFinder's -b reads them.
+
+*--memory* _SIZE_
+	The most memory for hits (4G). More hits are sorted on disk.
+
+*--temp-dir* _DIR_
+	Where hits are sorted on disk (the job's folder), and where *search* keeps
+	its job (TMPDIR).
+
+# COLUMNS
+
+There is one line for each pair, with one optimal alignment. Queries come in
+input order, and each one's hits by E-value, then score, then database order.
+*std* is the first twelve columns.
+
+[[ qseqid sseqid
+:< the ids of query and subject; also qacc, qaccver, sacc, saccver
+|  pident
+:  identical positions, in percent of length
+|  length
+:  the alignment's length, gaps included
+|  mismatch gapopen
+:  pairs that differ; runs of gaps
+|  qstart qend sstart send
+:  first and last positions, from 1
+|  evalue bitscore
+:  after any composition correction
+|  score rawscore
+:  the score after and before that correction
+|  qlen slen
+:  the proteins' lengths
+|  nident positive ppos gaps
+:  identical pairs; positive pairs, and in percent; gap positions
+|  qcovhsp qcovs scovhsp
+:  the share of query or subject that is aligned, in percent
+|  qseq sseq
+:  the aligned parts, with gaps
+|  btop cigar
+:  the path, in BLAST's and in SAM's notation
+|  qtitle stitle salltitles
+:  the whole header
+
+# FASTA
+
+Files and pipes may be plain or gzip, with LF, CRLF or CR at the ends of lines.
+Blank lines, byte-order marks and lines that start with ; or # are skipped.
+
+The id is the header's first word. Duplicate ids within the queries or within
+the database, and records without residues, which are skipped, get one warning.
+
+Letters may be in either case. Blanks, digits and dashes are dropped, and then a
+final \* or dot. An inner \* is a stop, and is scored. U is scored as C, and O
+as X. Any other character is refused with its file, line and record, and so are
+text before the first header, FASTQ, binary data and a truncated gzip file.
+
+A file is taken for DNA or RNA, and refused, if it has 20 letters or more, nine
+tenths of them are A, C, G, T, U or N, and three of the four bases are common.
+
+# LIMITS
+
+[[ residues in a protein
+:> 100,000
+|  bytes in a header
+:  16,777,216
+|  proteins in a job
+:  250,000,000
+|  units in a job
+:  10,000,000
+
+Planning takes under 2 GB of memory whatever the input. Beyond 25 million ids on
+one side, only a sample of them is tested for duplicates.
+
+# ENVIRONMENT
+
+*TMPDIR*
+	Where *search* and *rehearse* keep temporary files (/tmp). On Windows, TEMP.
+
+*KINDRED_GPU_VARIANT*
+	Forces one of the GPU's kernel variants, for tests.
+
+# EXIT STATUS
+
+0 for success, 1 for failure, 2 for wrong usage. After Ctrl-C or a termination
+signal the program tidies up and then ends by that signal.
+
+# EXAMPLES
+
+Search a database:
+
+	kindred search -q queries.faa -d swissprot.faa.gz -o hits.tsv
+
+Compare two proteomes on a cluster, and later add a third:
+
+	kindred plan -q human.faa -q mouse.faa --min-db-size 1e6 --job two++
+kindred run --job two --shard "$SLURM_ARRAY_TASK_ID/10"++
+kindred plan -q human.faa -q mouse.faa -q cow.faa --job three --reuse two++
+kindred run --job three++
+kindred export --job three -o hits.tsv.gz
+
+# SEE ALSO
+
+*blastp*(1), *tantan*(1), *boinc*(1), and the manual in the source's docs folder.

@@ -1,0 +1,100 @@
+#!/usr/bin/env bats
+# The program's frame: help, wrong usage, exit codes.
+
+load ../helpers/common
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+commands() {
+    kindred --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p'
+}
+
+@test "every command has help with an example, and the man page has all its options" {
+    local command option count=0
+    for command in $(commands); do
+        succeeds kindred "$command" --help
+        assert_matches "$output" "^Usage: kindred $command"
+        assert_matches "${output#*Example:}" "kindred $command"
+        grep -qF "*kindred $command*" "$ROOT/docs/kindred.1.scd" || fail "the man page lacks $command"
+        while read -r option; do
+            grep -qF -- "*$option*" "$ROOT/docs/kindred.1.scd" || fail "the man page lacks $command $option"
+            count=$((count + 1))
+        done < <(sed -n 's/^  \(-.,\|   \) \(--[a-z-]*\).*/\2/p' <<<"$output")
+    done
+    ((count > 50))
+}
+
+@test "help COMMAND, -h and --version" {
+    assert_equal "$(kindred help run)" "$(kindred run --job x -h)"
+    succeeds kindred --version
+    assert_matches "$output" '^kindred [0-9]+\.[0-9]+\.[0-9]+$'
+}
+
+@test "no command, or an unknown one, is wrong usage" {
+    refuses 2 '^Usage: kindred COMMAND' kindred
+    refuses 2 "unknown command 'serch'.*search, plan, run, export" kindred serch
+    refuses 2 "unknown command 'serch'" kindred help serch
+    assert_equal "$output" ""
+}
+
+@test "an unknown or shortened option lists the valid ones" {
+    refuses 2 "unknown option '--evalu'.*--evalue.*--backend" kindred search -q x --evalu 1
+    refuses 2 "unknown option '--fast'.*--job, --shard" kindred run --fast
+    refuses 2 "unknown option '-z'" kindred search -z
+    refuses 2 "unknown option '-db'.*-d/--db" kindred search -q x -db y
+    refuses 2 "unknown option '-outfmt'" kindred search -q x -outfmt 6
+}
+
+@test "missing options, values and stray words are named" {
+    refuses 2 '-q \(--query\) is required' kindred search
+    refuses 2 '--job is required' kindred plan -q x
+    refuses 2 '-q needs a value' kindred search -q
+    refuses 2 '-o needs a value' kindred search -q x -o --threads 2
+    refuses 2 '--query: the value is empty' kindred search -q ''
+    refuses 2 '--force-protein takes no value' kindred search -q x --force-protein=1
+    refuses 2 "unexpected argument 'b.faa'" kindred search -q a.faa b.faa
+    refuses 2 'standard input .* only once' kindred search -q - -d - </dev/null
+}
+
+@test "numbers are read strictly" {
+    local bad
+    for bad in 1x ' 1' 0x10 nan inf 1e999 -1 0 1,5; do
+        refuses 2 "--evalue: '$bad' is not a number" kindred search -q x --evalue "$bad"
+    done
+    for bad in 2.5 0 -3 99999999999999999999; do
+        refuses 2 "--threads: '$bad' is not a whole number from 1 to 4096" kindred search -q x --threads "$bad"
+    done
+    refuses 2 '--block-size' kindred plan -q x --job j --block-size 0
+    refuses 2 '--unit-cells' kindred plan -q x --job j --unit-cells 5e14
+    refuses 2 '--result-limit' kindred plan -q x --job j --result-limit 1e9
+    for bad in 0/3 4/3 3 1/0 /3 1/2/3 a/b; do
+        refuses 2 "--shard: '$bad' is not I/N" kindred run --job j --shard "$bad"
+    done
+}
+
+@test "unknown values list the valid ones" {
+    refuses 2 "--masking: .*'seg'.*tantan, lower, none" kindred search -q x --masking seg
+    refuses 2 'BLOSUM45.*PAM250' kindred search -q x --matrix BLOSUM63
+    refuses 2 'auto, cuda, opencl or cpu' kindred search -q x --backend hip
+    refuses 2 'mmx' kindred search -q x --simd mmx
+}
+
+@test "options that contradict each other or have no statistics are refused before any work" {
+    refuses 2 '11/1' kindred plan -q "$FEW_PROTEINS" --job j --gapopen 3 --gapextend 1
+    refuses 2 '--min-score takes the place of --evalue' kindred search -q x --evalue 1 --min-score 50
+    refuses 2 'device' kindred search -q x --backend cpu --device 0
+    [[ ! -e j ]]
+}
+
+@test "devices lists every back end" {
+    succeeds kindred devices
+    assert_matches "$output" '^cpu +0 .*: usable'
+    assert_matches "$output" '^cuda +(- +none: .+|0 .*usable)'
+    refute_matches "$output" '(none|unusable): *$'
+}
+
+@test "a failed write to standard output is a failure" {
+    refuses 1 'standard output.*No space left' bash -c 'kindred --help >/dev/full'
+}
