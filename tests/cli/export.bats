@@ -41,8 +41,7 @@ assert_filter() {
     assert_same_file both.tsv "$ALL"
 }
 
-@test "copies, and proteins that differ only under their masks, get the paths of -q X -d X" {
-    # Masked to half, a tandem repeat's best path can leave the diagonal, so that a path and its mirror differ.
+@test "copies, and proteins that differ only under their masks, get the lines of -q X -d X" {
     for name in 1 2 3; do
         printf '>plain%s\n%s\n' $name "WCHMYFWCHK$(printf 'a%.0s' {1..99})WCHMYFWCHK"
         printf '>other%s\n%s\n' $name "WCHMYFWCHK$(printf 'ge%.0s' {1..49})aWCHMYFWCHK"

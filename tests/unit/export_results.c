@@ -1,0 +1,111 @@
+/* Export of results that have a good checksum but were not honestly made. */
+#include "app/export/export.h"
+#include "app/job/plan.h"
+#include "app/unit/result.h"
+#include "kernels/base/array.h"
+#include "tests/support/suite.h"
+
+#include <unistd.h>
+
+/* In block order. W scores 11 against itself. */
+static const char FASTA[] = ">long\nWWWWWWWWWWWE\n>short\nWWWWWWWWWE\n";
+
+typedef struct {
+    uint32_t query, target, query_start, length;
+    int32_t score;
+    bool surplus;        /* a stray byte follows the records */
+    const char *refusal; /* NULL if it is to be accepted */
+} Claim;
+
+static const Claim CLAIMS[] = {
+    {0, 1, 0, 9, 99, false, NULL},
+    {0, 1, 0, 9, 100, false, "does not give its score"},
+    {0, 1, 4, 9, 99, false, "does not give its score"},
+    {0, 1, 4000000, 9, 99, false, "does not give its score"},
+    {0, 2, 0, 9, 99, false, "outside the unit"},
+    {1, 0, 0, 9, 99, false, "outside the unit"},
+    {0, 1, 0, 9, 99, true, "bytes after the last record"},
+};
+
+static void write_claim(const Job *job, const Claim *claim) {
+    Error error;
+    Path path;
+    ResultWriter writer;
+    ASSERT_OK(job_path(job->folder.text, JOB_RESULTS, job->units[0].name, &path, &error));
+    ASSERT_OK(result_writer_open(&writer, path.text, job->units[0].name, 0, &error));
+    Run run = run_make(STEP_PAIR, claim->length);
+    Hit hit = {claim->query, claim->target, claim->score, claim->query_start, .run_count = 1};
+    HitList list = {.hits = &hit, .count = 1, .runs = &run, .run_count = 1};
+    for (uint32_t query = 0; query < 2; query++) {
+        Bytes record = {0};
+        record_put(&record, 0, &list, 0, query == claim->query);
+        if (claim->surplus && query == 1) bytes_put_u8(&record, 0);
+        ASSERT_OK(result_writer_add(&writer, record.data, record.size, &error));
+        bytes_free(&record);
+    }
+    ASSERT_OK(result_writer_commit(&writer, false, &error));
+    result_writer_close(&writer);
+}
+
+static Path job_with(const Claim *claim) {
+    Error error;
+    Path fasta = test_path("two.faa"), folder = test_path("job");
+    ASSERT_OK(file_write(fasta.text, FASTA, strlen(FASTA), &error));
+    PlanRequest request = {.folder = folder.text,
+                           .queries = (const char *[]){fasta.text},
+                           .query_count = 1,
+                           .masking = MASKING_NONE,
+                           .cutoff = {.min_score = 50}};
+    ASSERT_OK(scheme_find(NULL, DEFAULT_GAP_COST, DEFAULT_GAP_COST, &request.scheme, &error));
+    Job job = {0};
+    ASSERT_OK(plan_job(&request, &(Observer){0}, &job, &(PlanReport){0}, &error));
+    ck_assert_uint_eq(job.unit_count, 1);
+    write_claim(&job, claim);
+    job_close(&job);
+    return folder;
+}
+
+START_TEST(only_a_hit_that_its_path_proves_is_exported) {
+    Error error;
+    Path folder = job_with(&CLAIMS[_i]), output = test_path("hits.tsv");
+    ExportOptions options = {
+        .output = output.text, .outfmt = "6 qseqid sseqid score", .partial = true, .memory = EXPORT_DEFAULT_MEMORY};
+    ExportSummary summary;
+    if (CLAIMS[_i].refusal) {
+        ASSERT_FAILS(export_job(folder.text, &options, &(Observer){0}, &summary, &error), ERROR_DAMAGED,
+                     CLAIMS[_i].refusal);
+        ck_assert(strstr(error.message, "/results/") && !file_exists(output.text));
+        return;
+    }
+    Bytes text = {0};
+    ASSERT_OK(export_job(folder.text, &options, &(Observer){0}, &summary, &error));
+    ASSERT_OK(file_read(output.text, 1000, &text, &error));
+    ck_assert_str_eq((char *)text.data, "long\tshort\t99\nshort\tlong\t99\n");
+    bytes_free(&text);
+}
+
+static bool count_down(void *left) {
+    return (*(int *)left)-- > 0;
+}
+
+START_TEST(a_stop_at_any_gate_leaves_no_file) {
+    Error error;
+    Path folder = job_with(&CLAIMS[0]), place = test_path("out"), output;
+    ASSERT_OK(path_format(&output, &error, "%s/hits", place.text));
+    ExportOptions options = {.threads = 1, .memory = EXPORT_DEFAULT_MEMORY};
+    *(_i ? &options.by_file : &options.output) = output.text;
+    int stops = 0;
+    for (;; stops++) {
+        int left = stops;
+        ASSERT_OK(folder_make(place.text, &error));
+        if (export_job(folder.text, &options, &(Observer){.gate = {count_down, &left}}, &(ExportSummary){0}, &error))
+            break;
+        ck_assert_msg(error.kind == ERROR_STOPPED && rmdir(place.text) == 0, "stop %d: %s", stops, error.message);
+    }
+    ck_assert(stops >= 4 && file_exists(output.text));
+}
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, only_a_hit_that_its_path_proves_is_exported, 0, COUNT_OF(CLAIMS));
+    tcase_add_loop_test(tests, a_stop_at_any_gate_leaves_no_file, 0, 2);
+}
