@@ -23,11 +23,11 @@ static void put_wrapped_title(Words title, Bytes *text) {
 }
 
 static void put_opening(const Overview *overview, Bytes *text) {
-    bytes_printf(text,
-                 FORMAT_PROGRAM "\n\n\nReference: Kindred, exact Smith-Waterman alignment of every pair.\n\n\n\n"
-                                "Database: %s\n           %s sequences; %s total letters\n\n",
-                 overview->database, quantity_count(overview->subject_count).text,
-                 quantity_count(overview->subject_residues).text);
+    text_put(text, FORMAT_PROGRAM "\n\n\nReference: Kindred, exact Smith-Waterman alignment of every pair.\n");
+    bytes_printf(text, "Masking: %s. Composition correction: %s.\n\n\n\n", overview->masking,
+                 overview->rules->correct_composition ? "on" : "off");
+    bytes_printf(text, "Database: %s\n           %s sequences; %s total letters\n\n", overview->database,
+                 quantity_count(overview->subject_count).text, quantity_count(overview->subject_residues).text);
 }
 
 static void put_query(const Overview *overview, Words title, uint32_t length, bool has_matches, Bytes *text) {
@@ -143,14 +143,12 @@ static void put_alignment(const ReportFormat *format, const Finding *finding, By
 
 static void put_closing(const Overview *overview, Bytes *text) {
     const Scheme *scheme = &overview->rules->scheme;
-    bytes_printf(text,
-                 "\n\n  Database: %s\n  Number of letters in database: %s\n  Number of sequences in database:  %s\n",
-                 overview->database, quantity_count(overview->subject_residues).text,
-                 quantity_count(overview->subject_count).text);
+    bytes_printf(text, "\n\n  Database: %s\n    Posted date:  Unknown\n",
+                 overview->database); /* parsers want the line */
+    bytes_printf(text, "  Number of letters in database: %s\n  Number of sequences in database:  %s\n",
+                 quantity_count(overview->subject_residues).text, quantity_count(overview->subject_count).text);
     bytes_printf(text, "\n\n\nMatrix: %s\nGap Penalties: Existence: %d, Extension: %d\n", scheme->matrix,
                  scheme->scoring.gap_open, scheme->scoring.gap_extend);
-    bytes_printf(text, "Masking: %s\nComposition correction: %s\n", overview->masking,
-                 overview->rules->correct_composition ? "on" : "off");
 }
 
 const Style PAIRWISE_STYLE = {put_opening, put_query, put_index_entry, put_end_of_index, put_alignment, put_closing};

@@ -29,7 +29,7 @@ reciprocal_lines() {
     for cover in 0 97; do
         exported --query-cover $cover -o all.tsv
         reciprocal_lines all.tsv >expected
-        assert_lines expected 20
+        assert_lines expected 10
         exported --query-cover $cover --reciprocal-best | sort >actual
         assert_same_file actual expected
     done

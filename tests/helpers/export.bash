@@ -7,11 +7,12 @@ JOB=$BATS_FILE_TMPDIR/job
 SHORT=$BATS_FILE_TMPDIR/short.faa
 PROTEOMES=("$BATS_FILE_TMPDIR"/{a,b,c}.faa)
 
-# proteins_up_to LENGTH: prints those of $PROTEINS, with each sequence on one line.
+# proteins_up_to LENGTH: prints those of $PROTEINS, with each sequence on one line. The one with a final * is left
+# out, as other programs count that as a residue.
 proteins_up_to() {
     awk -v most="$1" 'BEGIN { RS = "\n>"; FS = "\n" }
         { letters = ""; for (i = 2; i <= NF; i++) letters = letters $i; sub(/^>/, "", $1) }
-        length(letters) <= most { print ">" $1 "\n" letters }' "$PROTEINS"
+        length(letters) <= most && letters !~ /\*$/ { print ">" $1 "\n" letters }' "$PROTEINS"
 }
 
 # finish_job FOLDER PLAN_OPTION...

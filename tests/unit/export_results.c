@@ -21,7 +21,7 @@ static const Claim CLAIMS[] = {
     {0, 1, 0, 9, 99, false, NULL},
     {0, 1, 0, 9, 100, false, "does not give its score"},
     {0, 1, 4, 9, 99, false, "does not give its score"},
-    {0, 1, 4000000, 9, 99, false, "does not give its score"},
+    {0, 1, 90000, 9, 99, false, "does not give its score"},
     {0, 2, 0, 9, 99, false, "outside the unit"},
     {1, 0, 0, 9, 99, false, "outside the unit"},
     {0, 1, 0, 9, 99, true, "bytes after the last record"},
