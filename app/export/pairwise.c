@@ -23,7 +23,10 @@ static void put_wrapped_title(Words title, Bytes *text) {
 }
 
 static void put_opening(const Overview *overview, Bytes *text) {
+    const Scheme *scheme = &overview->rules->scheme;
     text_put(text, FORMAT_PROGRAM "\n\n\nReference: Kindred, exact Smith-Waterman alignment of every pair.\n");
+    bytes_printf(text, "Matrix: %s. Gap costs: %d to open, %d a residue.\n", scheme->matrix, scheme->scoring.gap_open,
+                 scheme->scoring.gap_extend);
     bytes_printf(text, "Masking: %s. Composition correction: %s.\n\n\n\n", overview->masking,
                  overview->rules->correct_composition ? "on" : "off");
     bytes_printf(text, "Database: %s\n           %s sequences; %s total letters\n\n", overview->database,
@@ -142,13 +145,14 @@ static void put_alignment(const ReportFormat *format, const Finding *finding, By
 }
 
 static void put_closing(const Overview *overview, Bytes *text) {
-    const Scheme *scheme = &overview->rules->scheme;
     bytes_printf(text, "\n\n  Database: %s\n    Posted date:  Unknown\n",
                  overview->database); /* parsers want the line */
     bytes_printf(text, "  Number of letters in database: %s\n  Number of sequences in database:  %s\n",
                  quantity_count(overview->subject_residues).text, quantity_count(overview->subject_count).text);
-    bytes_printf(text, "\n\n\nMatrix: %s\nGap Penalties: Existence: %d, Extension: %d\n", scheme->matrix,
-                 scheme->scoring.gap_open, scheme->scoring.gap_extend);
+    text_put(text, "
+
+
+");
 }
 
 const Style PAIRWISE_STYLE = {put_opening, put_query, put_index_entry, put_end_of_index, put_alignment, put_closing};

@@ -30,16 +30,16 @@ blast=(blastp -db db -num_threads "$(nproc)" -max_target_seqs 1000000 -outfmt 6)
 
 echo "Hits at E <= 1e-3 of $(grep -c '>' reversed.faa) reversed proteins against $(grep -c '>' proteins.faa):"
 for masking in none tantan; do
-    kindred plan -q reversed.faa -d proteins.faa --masking $masking --job $masking >/dev/null 2>&1
-    kindred run --job $masking 2>/dev/null
+    "$KINDRED" plan -q reversed.faa -d proteins.faa --masking $masking --job $masking >/dev/null 2>&1
+    "$KINDRED" run --job $masking 2>/dev/null
     for correction in 0 1; do
         printf '  %6d  --masking %s --comp-based-stats %d\n' \
-            "$(kindred export --job $masking --comp-based-stats $correction 2>/dev/null | wc -l)" $masking $correction
+            "$("$KINDRED" export --job $masking --comp-based-stats $correction 2>/dev/null | wc -l)" $masking $correction
     done
 done
 printf "  %6d  blastp's defaults\n" "$("${blast[@]}" -query reversed.faa -evalue 1e-3 | cut -f 1,2 | sort -u | wc -l)"
 
-kindred search -q proteins.faa 2>/dev/null | other_pairs >ours
+"$KINDRED" search -q proteins.faa 2>/dev/null | other_pairs >ours
 "${blast[@]}" -query proteins.faa -evalue 1e-10 | other_pairs >blastps
 awk -v found="$(comm -12 ours blastps | wc -l)" 'END {
     printf "Of the %d non-self pairs that blastp finds at E <= 1e-10, the defaults report %d: %.2f%%\n", NR, found, 100 * found / NR

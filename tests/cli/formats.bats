@@ -40,11 +40,11 @@ blasted() {
         grep -Ev '^# (BLASTP|Database)' >expected
     kindred export --job pair --comp-based-stats 0 --outfmt "7 qseqid sseqid evalue score qlen qcovhsp" -o ours.txt
     grep -Ev '^# (BLASTP|Database)' ours.txt >actual
-    assert_lines expected 15
+    assert_lines expected 14
     diff actual expected
     assert_equal "$(grep -c '^# Database: short.faa$' ours.txt)" 3
 
-    local kept='^(Length=| Score| Identities|Query  |Sbjct  |   |[a-z]{2}\||\*\*\*|Sequences prod|Matrix|Gap Pen)'
+    local kept='^(Length=| Score| Identities|Query  |Sbjct  |   |[a-z]{2}\||\*\*\*|Sequences prod)'
     blasted -query query.faa -evalue 1e-39 | grep -E "$kept" | grep -Ev '^ +(0\.[0-9]|Posted)' | sed 's/ *$//' >expected
     kindred export --job pair --comp-based-stats 0 --outfmt 0 | grep -E "$kept" | sed 's/ *$//' >actual
     assert_lines expected 60

@@ -22,7 +22,7 @@ START_TEST(percentages_have_printfs_digits) {
     for (uint32_t whole = 1; whole <= 1600; whole += whole < 330 ? 1 : 10) {
         for (uint32_t part = 0; part <= whole; part++) {
             char expected[16];
-            int decimals = 2 + part % 2;
+            int decimals = part % 2 ? 3 : 2;
             snprintf(expected, sizeof expected, "%.*f", decimals, (double)part / whole * 100);
             text_put_percentage(&text, part, whole, decimals);
             assert_text(&text, expected);
