@@ -19,13 +19,21 @@ bool match_is_positive(const Scoring *scoring, const Protein *one, uint32_t at, 
     return similar | (one->letters[at] == other->letters[other_at]);
 }
 
+/* The first loop is most of an export's arithmetic, so it leaves the rare masked residues to the second. */
 static void count_pairs(const Scoring *scoring, Pair *pair, uint32_t length) {
     Match *match = &pair->forward;
     uint32_t in_query = match->query.end, in_target = match->subject.end, identities = 0, positives = 0;
+    const char *letters = pair->query.letters + in_query, *other_letters = pair->target.letters + in_target;
+    const uint8_t *codes = pair->query.masked.residues + in_query, *others = pair->target.masked.residues + in_target;
     for (uint32_t i = 0; i < length; i++) {
-        identities += pair->query.letters[in_query + i] == pair->target.letters[in_target + i];
-        positives += match_is_positive(scoring, &pair->query, in_query + i, &pair->target, in_target + i);
+        bool same = letters[i] == other_letters[i];
+        identities += same;
+        positives += same | (scoring->matrix[codes[i]][others[i]] > 0);
     }
+    bool masked = memchr(codes, RESIDUE_X, length) || memchr(others, RESIDUE_X, length);
+    for (uint32_t i = 0; masked && i < length; i++)
+        if ((codes[i] == RESIDUE_X || others[i] == RESIDUE_X) && letters[i] != other_letters[i])
+            positives += match_is_positive(scoring, &pair->query, in_query + i, &pair->target, in_target + i);
     match->identities += identities;
     match->positives += positives;
 }
@@ -47,15 +55,16 @@ static void walk_path(const Scoring *scoring, Pair *pair) {
     }
 }
 
-static int32_t corrected_score(const MatchRules *rules, Sequence query, Sequence target, int32_t score) {
-    if (!rules->correct_composition) return score;
-    Composition of_query = composition_of(query), of_target = composition_of(target);
-    return composition_correct(&rules->scheme, &of_query, &of_target, score);
+void pair_measure(const MatchRules *rules, Protein query, Protein target, const Hit *hit, const Run *path, Pair *pair) {
+    Composition of_query = composition_of(query.masked), of_target = composition_of(target.masked);
+    pair_measure_with(rules, query, &of_query, target, &of_target, hit, path, pair);
 }
 
-void pair_measure(const MatchRules *rules, Protein query, Protein target, const Hit *hit, const Run *path, Pair *pair) {
+void pair_measure_with(const MatchRules *rules, Protein query, const Composition *of_query, Protein target,
+                       const Composition *of_target, const Hit *hit, const Run *path, Pair *pair) {
     uint32_t query_length = query.masked.length, target_length = target.masked.length;
-    int32_t score = corrected_score(rules, query.masked, target.masked, hit->score);
+    int32_t score = hit->score;
+    if (rules->correct_composition) score = composition_correct(&rules->scheme, of_query, of_target, score);
     *pair = (Pair){
         .forward = {.query = {0, query_length, hit->query_start, hit->query_start},
                     .subject = {0, target_length, hit->target_start, hit->target_start},

@@ -54,6 +54,10 @@ typedef struct {
 /* The path must be sound (hit_path_is_sound). The pair points at the proteins' memory and at the path. */
 void pair_measure(const MatchRules *rules, Protein query, Protein target, const Hit *hit, const Run *path, Pair *pair);
 
+/* The same, and quicker, for a caller that keeps each protein's composition. */
+void pair_measure_with(const MatchRules *rules, Protein query, const Composition *of_query, Protein target,
+                       const Composition *of_target, const Hit *hit, const Run *path, Pair *pair);
+
 /* Fills in the match, but for its proteins' numbers, and says whether it meets the cut-off and the filters. In
  * `reverse` the hit's target is the query. `database_residues` are those that the match's subject is one of. */
 bool pair_match(const MatchRules *rules, const Pair *pair, bool reverse, uint64_t database_residues, Match *match);

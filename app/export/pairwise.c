@@ -145,14 +145,11 @@ static void put_alignment(const ReportFormat *format, const Finding *finding, By
 }
 
 static void put_closing(const Overview *overview, Bytes *text) {
-    bytes_printf(text, "\n\n  Database: %s\n    Posted date:  Unknown\n",
-                 overview->database); /* parsers want the line */
+    /* Parsers want the line for a date, but a date would make two exports differ. */
+    bytes_printf(text, "\n\n  Database: %s\n    Posted date:  Unknown\n", overview->database);
     bytes_printf(text, "  Number of letters in database: %s\n  Number of sequences in database:  %s\n",
                  quantity_count(overview->subject_residues).text, quantity_count(overview->subject_count).text);
-    text_put(text, "
-
-
-");
+    text_put(text, "\n\n\n");
 }
 
 const Style PAIRWISE_STYLE = {put_opening, put_query, put_index_entry, put_end_of_index, put_alignment, put_closing};

@@ -5,13 +5,6 @@
 
 #include <string.h>
 
-/* One of a hit's two proteins. */
-typedef struct {
-    uint32_t number;
-    const StoredSequence *stored;
-    Protein protein;
-} Member;
-
 Scribe scribe_start(const Request *request, Rosters *rosters, Sorter *sorter, unsigned thread) {
     return (Scribe){request, rosters, sorter, thread,
                     .target_cache = {.store = request->store, .limit = request->budget.proteins / request->threads}};
@@ -19,17 +12,13 @@ Scribe scribe_start(const Request *request, Rosters *rosters, Sorter *sorter, un
 
 void scribe_free(Scribe *scribe) {
     hit_list_free(&scribe->hits);
-    stored_sequence_free(&scribe->query);
+    stored_sequence_free(&scribe->query.stored);
     protein_cache_free(&scribe->target_cache);
     bytes_free(&scribe->text);
 }
 
-static Member member_of(uint32_t number, const StoredSequence *stored) {
-    return (Member){number, stored, {stored->letters, {stored->residues, stored->length}}};
-}
-
 static Party party_of(const Request *request, const Member *member, NumberedId *numbered) {
-    const StoredSequence *stored = member->stored;
+    const StoredSequence *stored = &member->stored;
     Party party = {{stored->title, stored->id_length}, {stored->title, stored->title_length}, &member->protein};
     if (request->options->by_file) party.id = by_file_id(&request->job, member->number, numbered);
     return party;
@@ -91,25 +80,25 @@ static bool is_unwanted(const Request *request, const Member *query, const Membe
     if (request->options->reciprocal_best &&
         job_file_of(&request->job, query->number) == job_file_of(&request->job, target->number))
         return true;
-    return request->options->no_self_hits && same_protein(query->stored, target->stored);
+    return request->options->no_self_hits && same_protein(&query->stored, &target->stored);
 }
 
-static bool take_hit(Scribe *scribe, const Member *query, uint32_t number, const Hit *hit, Error *error) {
+static bool take_hit(Scribe *scribe, uint32_t target_number, const Hit *hit, Error *error) {
     const Request *request = scribe->request;
-    const StoredSequence *stored;
-    if (!protein_cache_get(&scribe->target_cache, number, &stored, error)) return false;
-    Member target = member_of(number, stored);
+    const Member *query = &scribe->query, *target;
+    if (!protein_cache_get(&scribe->target_cache, target_number, &target, error)) return false;
     const Run *path = hit_path(&scribe->hits, hit);
-    if (!hit_path_is_sound(&request->rules.scheme.scoring, query->protein.masked, target.protein.masked, hit, path))
+    if (!hit_path_is_sound(&request->rules.scheme.scoring, query->protein.masked, target->protein.masked, hit, path))
         return FAIL(error, ERROR_DAMAGED, "the alignment of query %u and target %u does not give its score", hit->query,
                     hit->target);
-    if (is_unwanted(request, query, &target)) return true;
+    if (is_unwanted(request, query, target)) return true;
 
     Pair pair;
-    pair_measure(&request->rules, query->protein, target.protein, hit, path, &pair);
-    if (!take_direction(scribe, &pair, false, query, &target, error)) return false;
-    return !request->job.all_vs_all || query->number == target.number ||
-           take_direction(scribe, &pair, true, &target, query, error);
+    pair_measure_with(&request->rules, query->protein, &query->composition, target->protein, &target->composition, hit,
+                      path, &pair);
+    if (!take_direction(scribe, &pair, false, query, target, error)) return false;
+    return !request->job.all_vs_all || query->number == target->number ||
+           take_direction(scribe, &pair, true, target, query, error);
 }
 
 static bool take_hits(Scribe *scribe, const JobUnit *unit, uint32_t query, Error *error) {
@@ -123,11 +112,9 @@ static bool take_hits(Scribe *scribe, const JobUnit *unit, uint32_t query, Error
         (job_unit_is_triangle(job, unit) && list->hits[0].target < query))
         return FAIL(error, ERROR_DAMAGED, "query %u has a hit that is outside the unit", query);
 
-    uint32_t number = queries[query];
-    if (!store_read(scribe->request->store, number, &scribe->query, error)) return false;
-    Member member = member_of(number, &scribe->query);
+    if (!member_load(&scribe->query, scribe->request->store, queries[query], error)) return false;
     for (size_t i = 0; i < list->count; i++)
-        if (!take_hit(scribe, &member, targets[list->hits[i].target], &list->hits[i], error)) return false;
+        if (!take_hit(scribe, targets[list->hits[i].target], &list->hits[i], error)) return false;
     return true;
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     unsigned thread;
 
     HitList hits;
-    StoredSequence query;
+    Member query;
     ProteinCache target_cache;
     Bytes text;
     char padding[64]; /* keeps neighbouring threads out of each other's cache lines */

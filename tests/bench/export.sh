@@ -13,11 +13,12 @@ peak_memory() {
     calculate "$(cat memory) * 1.024 / 1000" %.0f
 }
 
-# Equal files make equal units, which are computed once. Export still does all of its work for each of them.
+# A block is the size of the file, so the copies make equal units, which are computed once. Export still does all of its
+# work for each of them.
 finish_copies() {
     local copy files=()
     for ((copy = 0; copy < $1; copy++)); do files+=(-q "$BENCH_ROOT/tests/data/truth/proteins.fasta"); done
-    "$KINDRED" plan "${files[@]}" --job "copies$1" --block-size 150000 >log 2>&1
+    "$KINDRED" plan "${files[@]}" --job "copies$1" --block-size 146864 >log 2>&1
     "$KINDRED" run --job "copies$1" >log 2>&1
 }
 

@@ -45,8 +45,8 @@ blasted() {
     assert_equal "$(grep -c '^# Database: short.faa$' ours.txt)" 3
 
     local kept='^(Length=| Score| Identities|Query  |Sbjct  |   |[a-z]{2}\||\*\*\*|Sequences prod)'
-    blasted -query query.faa -evalue 1e-39 | grep -E "$kept" | grep -Ev '^ +(0\.[0-9]|Posted)' | sed 's/ *$//' >expected
-    kindred export --job pair --comp-based-stats 0 --outfmt 0 | grep -E "$kept" | sed 's/ *$//' >actual
+    blasted -query query.faa -evalue 1e-39 | grep -E "$kept" | grep -Ev '^ +0\.[0-9]' | sed '/Posted/d; s/ *$//' >expected
+    kindred export --job pair --comp-based-stats 0 --outfmt 0 | grep -E "$kept" | sed '/Posted/d; s/ *$//' >actual
     assert_lines expected 60
     diff actual expected
 }

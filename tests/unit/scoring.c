@@ -72,6 +72,7 @@ START_TEST(every_scheme_is_within_the_back_ends_limits) {
     for (int row = 0; row < ALPHABET_SIZE; row++) {
         for (int column = 0; column < ALPHABET_SIZE; column++) {
             ck_assert_int_eq((*matrix->scores)[row][column], (*matrix->scores)[column][row]);
+            ck_assert((*matrix->scores)[RESIDUE_X][column] <= 0); /* export counts positives on this footing */
             ck_assert_int_le(abs((*matrix->scores)[row][column]), MAX_MATRIX_MAGNITUDE);
         }
     }
