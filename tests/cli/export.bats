@@ -133,18 +133,6 @@ assert_filter() {
     [[ ! -e hits.tsv ]]
 }
 
-@test "cut results are followed through their remainders, and a missing remainder is named" {
-    for copy in 1 2 3 4 5 6 7 8; do sed "s/^>/>$copy./" "$FEW_PROTEINS"; done >family.faa
-    searched -q family.faa -o expected
-    finish_job cut -q family.faa --result-limit 1000
-    kindred export --job cut -o actual
-    assert_same_file actual expected
-    kindred plan -q family.faa --result-limit 1000 --job planned
-    remainder=$(comm -13 <(ls planned/units) <(ls cut/results) | head -n 1)
-    rm "cut/results/$remainder"
-    refuses 1 "$remainder .the rest of a cut result" kindred export --job cut
-}
-
 @test "what is not a job is refused" {
     refuses 1 "nowhere" kindred export --job nowhere
     refuses 2 "--job" kindred export

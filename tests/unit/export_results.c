@@ -1,4 +1,4 @@
-/* Export of results that have a good checksum but were not honestly made. */
+/* Export of results that are written here: forged ones with a good checksum, and cut ones. */
 #include "app/export/export.h"
 #include "app/job/plan.h"
 #include "app/unit/result.h"
@@ -6,6 +6,9 @@
 #include "tests/support/suite.h"
 
 #include <unistd.h>
+
+#define FIELDS "6 qseqid sseqid score"
+#define BOTH_WAYS "long\tshort\t99\nshort\tlong\t99\n"
 
 /* In block order. W scores 11 against itself. */
 static const char FASTA[] = ">long\nWWWWWWWWWWWE\n>short\nWWWWWWWWWE\n";
@@ -27,23 +30,24 @@ static const Claim CLAIMS[] = {
     {0, 1, 0, 9, 99, true, "bytes after the last record"},
 };
 
-static void write_claim(const Job *job, const Claim *claim) {
+/* The result of the unit called `name`, which is cut unless it goes on to the last query. */
+static void write_result(const char *folder, Hash name, Range queries, const Claim *claim) {
     Error error;
     Path path;
     ResultWriter writer;
-    ASSERT_OK(job_path(job->folder.text, JOB_RESULTS, job->units[0].name, &path, &error));
-    ASSERT_OK(result_writer_open(&writer, path.text, job->units[0].name, 0, &error));
+    ASSERT_OK(job_path(folder, JOB_RESULTS, name, &path, &error));
+    ASSERT_OK(result_writer_open(&writer, path.text, name, queries.first, &error));
     Run run = run_make(STEP_PAIR, claim->length);
     Hit hit = {claim->query, claim->target, claim->score, claim->query_start, .run_count = 1};
     HitList list = {.hits = &hit, .count = 1, .runs = &run, .run_count = 1};
-    for (uint32_t query = 0; query < 2; query++) {
+    for (uint32_t query = queries.first; query < queries.end; query++) {
         Bytes record = {0};
         record_put(&record, 0, &list, 0, query == claim->query);
         if (claim->surplus && query == 1) bytes_put_u8(&record, 0);
         ASSERT_OK(result_writer_add(&writer, record.data, record.size, &error));
         bytes_free(&record);
     }
-    ASSERT_OK(result_writer_commit(&writer, false, &error));
+    ASSERT_OK(result_writer_commit(&writer, queries.end < 2, &error));
     result_writer_close(&writer);
 }
 
@@ -60,16 +64,24 @@ static Path job_with(const Claim *claim) {
     Job job = {0};
     ASSERT_OK(plan_job(&request, &(Observer){0}, &job, &(PlanReport){0}, &error));
     ck_assert_uint_eq(job.unit_count, 1);
-    write_claim(&job, claim);
+    write_result(folder.text, job.units[0].name, (Range){0, 2}, claim);
     job_close(&job);
     return folder;
+}
+
+static void assert_export(const char *folder, const ExportOptions *options, const char *expected) {
+    Error error;
+    Bytes text = {0};
+    ASSERT_OK(export_job(folder, options, &(Observer){0}, &(ExportSummary){0}, &error));
+    ASSERT_OK(file_read(options->output, 1000, &text, &error));
+    ck_assert_str_eq((char *)text.data, expected);
+    bytes_free(&text);
 }
 
 START_TEST(only_a_hit_that_its_path_proves_is_exported) {
     Error error;
     Path folder = job_with(&CLAIMS[_i]), output = test_path("hits.tsv");
-    ExportOptions options = {
-        .output = output.text, .outfmt = "6 qseqid sseqid score", .partial = true, .memory = EXPORT_DEFAULT_MEMORY};
+    ExportOptions options = {.output = output.text, .outfmt = FIELDS, .partial = true, .memory = EXPORT_DEFAULT_MEMORY};
     ExportSummary summary;
     if (CLAIMS[_i].refusal) {
         ASSERT_FAILS(export_job(folder.text, &options, &(Observer){0}, &summary, &error), ERROR_DAMAGED,
@@ -77,11 +89,31 @@ START_TEST(only_a_hit_that_its_path_proves_is_exported) {
         ck_assert(strstr(error.message, "/results/") && !file_exists(output.text));
         return;
     }
-    Bytes text = {0};
-    ASSERT_OK(export_job(folder.text, &options, &(Observer){0}, &summary, &error));
-    ASSERT_OK(file_read(output.text, 1000, &text, &error));
-    ck_assert_str_eq((char *)text.data, "long\tshort\t99\nshort\tlong\t99\n");
-    bytes_free(&text);
+    assert_export(folder.text, &options, BOTH_WAYS);
+}
+
+START_TEST(a_cut_result_is_followed_to_its_remainder) {
+    Error error;
+    Path folder = job_with(&CLAIMS[0]), output = test_path("hits.tsv");
+    Job job = {0};
+    Unit unit, remainder;
+    ASSERT_OK(job_open(&job, folder.text, &error) && job_read_unit(folder.text, job.units[0].name, &unit, &error) &&
+              unit_remainder(&unit, 1, &remainder, &error));
+    job_close(&job);
+    write_result(folder.text, unit.name, (Range){0, 1}, &CLAIMS[0]);
+
+    ExportOptions options = {.output = output.text, .outfmt = FIELDS, .memory = EXPORT_DEFAULT_MEMORY};
+    ASSERT_FAILS(export_job(folder.text, &options, &(Observer){0}, &(ExportSummary){0}, &error), ERROR_INPUT,
+                 "(the rest of a cut result)");
+    HashName name = hash_name(remainder.name);
+    ck_assert(strstr(error.message, name.text));
+    options.partial = true;
+    assert_export(folder.text, &options, BOTH_WAYS);
+
+    write_result(folder.text, remainder.name, (Range){1, 2},
+                 &(Claim){.query = 1, .target = 1, .length = 9, .score = 99});
+    options.partial = false;
+    assert_export(folder.text, &options, "long\tshort\t99\nshort\tshort\t99\nshort\tlong\t99\n");
 }
 
 static bool count_down(void *left) {
@@ -107,5 +139,6 @@ START_TEST(a_stop_at_any_gate_leaves_no_file) {
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, only_a_hit_that_its_path_proves_is_exported, 0, COUNT_OF(CLAIMS));
+    tcase_add_test(tests, a_cut_result_is_followed_to_its_remainder);
     tcase_add_loop_test(tests, a_stop_at_any_gate_leaves_no_file, 0, 2);
 }
