@@ -7,24 +7,24 @@
 #if defined(__x86_64__) || defined(__i386__)
 #include <cpuid.h>
 /* The compiler's test also asks whether the operating system saves the registers. */
-#define ON_X86(feature, simd) (__builtin_cpu_supports(feature) ? &(simd) : NULL)
+#define ON_X86(feature, simd) (__builtin_cpu_supports(feature) ? (simd) : NULL)
 #define HAVE_CPUID
 #else
 #define ON_X86(feature, simd) NULL
 #endif
 
 #ifdef __aarch64__
-#define ON_ARM64(simd) (&(simd))
+#define ON_ARM64(simd) (simd)
 #else
 #define ON_ARM64(simd) NULL
 #endif
 
 bool level_find(const char *name, Level *level, Error *error) {
     const Level levels[] = {
-        {"avx512", ON_X86("avx512bw", simd_avx512)},
-        {"avx2", ON_X86("avx2", simd_avx2)},
-        {"sse2", ON_X86("sse2", simd_sse2)},
-        {"neon", ON_ARM64(simd_neon)},
+        {"avx512", ON_X86("avx512bw", __builtin_cpu_is("intel") ? &simd_avx512_intel : &simd_avx512)},
+        {"avx2", ON_X86("avx2", &simd_avx2)},
+        {"sse2", ON_X86("sse2", &simd_sse2)},
+        {"neon", ON_ARM64(&simd_neon)},
         {"none", NULL},
     };
     const Level *plain = &levels[COUNT_OF(levels) - 1], *best = levels;

@@ -1,11 +1,12 @@
 # The kernels in simd/ are compiled once for each instruction set that the target may have, and level.c picks one at run
 # time. No other file gets these flags.
 PROCESSOR := $(firstword $(subst -, ,$(MACHINE)))
-SIMD_SETS := $(if $(filter x86_64 i%86,$(PROCESSOR)),sse2 avx2 avx512,$(if $(filter aarch64,$(PROCESSOR)),neon))
+SIMD_SETS := $(if $(filter x86_64 i%86,$(PROCESSOR)),sse2 avx2 avx512 avx512_intel,$(if $(filter aarch64,$(PROCESSOR)),neon))
 
-SIMD_FLAGS_sse2   := -msse2
-SIMD_FLAGS_avx2   := -mavx2
-SIMD_FLAGS_avx512 := -mavx512bw
+SIMD_FLAGS_sse2         := -msse2
+SIMD_FLAGS_avx2         := -mavx2
+SIMD_FLAGS_avx512       := -mavx512bw
+SIMD_FLAGS_avx512_intel := -mavx512bw
 
 simd_objects = $(patsubst cpu_fallback/simd/%.c,$(BUILD)/obj/cpu_fallback/$(1)/%.o,$(wildcard cpu_fallback/simd/*.c))
 

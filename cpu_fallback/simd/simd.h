@@ -60,6 +60,6 @@ typedef struct {
     SweepRows *sweep_rows;
 } Simd;
 
-extern const Simd simd_sse2, simd_avx2, simd_avx512, simd_neon;
+extern const Simd simd_sse2, simd_avx2, simd_avx512, simd_avx512_intel, simd_neon;
 
 #endif

@@ -11,13 +11,15 @@ $(CONFORMANCE): $(CONFORMANCE_OBJECTS) $(CORE)
 $(BUILD)/tests/reference: LIBS += -lparasail
 TEST_PROGRAMS += $(BUILD)/tests/truth
 
-# The same program with AVX-512 emulated. Its objects come before the archive, and so stand in for the real ones.
+# The same program with AVX-512 emulated, in Intel's form, which uses all that the other does. Its objects come before
+# the archive, and so stand in for the real ones.
 ifneq ($(filter avx512,$(SIMD_SETS)),)
 SIMD_FLAGS_emulated := -Wno-psabi -include tests/conformance/emulate_avx512.h
-$(eval $(call simd_rule,emulated,avx512))
+$(eval $(call simd_rule,emulated,avx512_intel))
 $(BUILD)/obj/cpu_fallback/emulated/level.o: cpu_fallback/level.c
 	@mkdir -p $(@D)
-	$(CC) $(C_RULES) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) '-D__builtin_cpu_supports(feature)=1' -MMD -MP -c $< -o $@
+	$(CC) $(C_RULES) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) '-D__builtin_cpu_supports(feature)=1' \
+	    '-D__builtin_cpu_is(maker)=1' -MMD -MP -c $< -o $@
 
 TEST_PROGRAMS += $(BUILD)/tests/conformance_emulated
 $(BUILD)/tests/conformance_emulated: $(CONFORMANCE_OBJECTS) $(call simd_objects,emulated) \
