@@ -21,8 +21,8 @@ static const Option OWN_OPTIONS[] = {
      offsetof(OwnSettings, min_score), .least = 1, .most = 1e9},
     {"partial", 0, NULL, "write the hits so far, although results are missing", OPTION_FLAG,
      .offset = offsetof(OwnSettings, partial)},
-    {"threads", 0, "N", "threads to use (all cores)", OPTION_INTEGER, offsetof(OwnSettings, threads), .least = 1,
-     .most = 4096},
+    {"threads", 0, "N", "threads to use (default: all cores)", OPTION_INTEGER, offsetof(OwnSettings, threads),
+     .least = 1, .most = 4096},
 };
 
 static const OptionGroup OWN_GROUP = {OWN_OPTIONS, COUNT_OF(OWN_OPTIONS), NULL, sizeof(OwnSettings)};

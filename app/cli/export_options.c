@@ -37,14 +37,16 @@ static bool parse_memory(const char *text, void *field, Error *error) {
 #define AT(field) offsetof(ExportOptions, field)
 
 static const Option OPTIONS[] = {
-    {"out", 'o', "FILE", "where to write; gzip if it ends in .gz (standard output)", OPTION_TEXT, .offset = AT(output)},
+    {"out", 'o', "FILE", "where to write; gzip if it ends in .gz (default: standard output)", OPTION_TEXT,
+     .offset = AT(output)},
     {"outfmt", 0, "FORMAT",
      "6 for a table, 7 for one with comment lines, 0 for alignments; fields may follow 6 or 7, as in \"6 std qlen "
-     "slen\" (6)",
+     "slen\" (default: 6)",
      OPTION_TEXT, .offset = AT(outfmt)},
-    {"comp-based-stats", 0, "0|1", "lower the scores of pairs with a like, biased composition (1)", OPTION_CUSTOM,
-     AT(correct_composition), .parse = parse_correction},
-    {"max-target-seqs", 0, "N", "only each query's best N hits (0: all)", OPTION_INTEGER, AT(max_targets), .most = 4e9},
+    {"comp-based-stats", 0, "0|1", "lower the scores of pairs with a like, biased composition (default: 1)",
+     OPTION_CUSTOM, AT(correct_composition), .parse = parse_correction},
+    {"max-target-seqs", 0, "N", "only each query's best N hits (default: all)", OPTION_INTEGER, AT(max_targets),
+     .most = 4e9},
     {"id", 0, "PERCENT", "only hits with at least this identity", OPTION_REAL, AT(filters.identity), .most = 100},
     {"query-cover", 0, "PERCENT", "only hits that cover at least this much of the query", OPTION_REAL,
      AT(filters.query_cover), .most = 100},
@@ -55,9 +57,9 @@ static const Option OPTIONS[] = {
      .offset = AT(reciprocal_best)},
     {"by-file", 0, "DIR", "a table for each ordered pair of files of an all-vs-all job, for OrthoFinder's -b",
      OPTION_TEXT, .offset = AT(by_file)},
-    {"memory", 0, "SIZE", "the most memory for sorting and writing hits; more hits are sorted on disk (4G)",
+    {"memory", 0, "SIZE", "the most memory for sorting and writing hits; more hits are sorted on disk (default: 4G)",
      OPTION_CUSTOM, AT(memory), .parse = parse_memory},
-    {"temp-dir", 0, "DIR", "where hits are sorted on disk (the job's folder)", OPTION_TEXT,
+    {"temp-dir", 0, "DIR", "where hits are sorted on disk (default: the job's folder)", OPTION_TEXT,
      .offset = AT(temporary_folder)},
 };
 

@@ -76,11 +76,13 @@ static bool same_protein(const StoredSequence *one, const StoredSequence *other)
            !memcmp(one->title, other->title, one->id_length) && !memcmp(one->letters, other->letters, one->length);
 }
 
+/* Strains often share a protein, accession and all. Where files stand for species, that is no hit to itself. */
 static bool is_unwanted(const Request *request, const Member *query, const Member *target) {
-    if (request->options->reciprocal_best &&
-        job_file_of(&request->job, query->number) == job_file_of(&request->job, target->number))
-        return true;
-    return request->options->no_self_hits && same_protein(&query->stored, &target->stored);
+    const ExportOptions *options = request->options;
+    if (options->reciprocal_best)
+        return job_file_of(&request->job, query->number) == job_file_of(&request->job, target->number);
+    if (!options->no_self_hits) return false;
+    return options->by_file ? query->number == target->number : same_protein(&query->stored, &target->stored);
 }
 
 static bool take_hit(Scribe *scribe, uint32_t target_number, const Hit *hit, Error *error) {

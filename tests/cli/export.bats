@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # `kindred export`: cut-offs, filters, incomplete jobs, memory, and where the output goes.
+# shellcheck disable=SC2154 # bats sets stderr
 
 load ../helpers/common
 load ../helpers/export

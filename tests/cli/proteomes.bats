@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Several proteomes in one job: reciprocal best hits, and tables by file for OrthoFinder.
+# shellcheck disable=SC2154 # bats sets stderr
 
 load ../helpers/common
 load ../helpers/export
@@ -72,6 +73,14 @@ reciprocal_lines() {
     searched -q x/protein.faa -q y/protein.faa.gz -q 'E: coli.faa' --by-file out
     assert_equal "$(cat out/SpeciesIDs.txt out/notes)" $'0: 0_protein.faa\n1: 1_protein.faa\n2: E_ coli.faa\nmine'
     assert_equal "$(find out -name 'Blast*' -empty | wc -l) $(cat out/Blast* | wc -l)" "6 3"
+}
+
+@test "a protein that two files share is no hit to itself there" {
+    first_records 1 | tee one.faa >two.faa
+    searched -q one.faa -q two.faa --no-self-hits --by-file out
+    assert_equal "$(cut -f 1,2 out/Blast*)" $'0_0\t1_0\n1_0\t0_0'
+    succeeds searched -q one.faa -q two.faa --no-self-hits --reciprocal-best
+    assert_equal "${#lines[@]}" 1
 }
 
 @test "--by-file leaves nothing when it fails" {

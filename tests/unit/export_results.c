@@ -113,7 +113,7 @@ START_TEST(a_cut_result_is_followed_to_its_remainder) {
     write_result(folder.text, remainder.name, (Range){1, 2},
                  &(Claim){.query = 1, .target = 1, .length = 9, .score = 99});
     options.partial = false;
-    assert_export(folder.text, &options, "long\tshort\t99\nshort\tshort\t99\nshort\tlong\t99\n");
+    assert_export(folder.text, &options, BOTH_WAYS "short\tshort\t99\n");
 }
 
 static bool count_down(void *left) {
