@@ -1,0 +1,42 @@
+#include "kernels/base/library.h"
+
+#include <string.h>
+
+#ifdef _WIN32
+#include <wchar.h>
+#include <windows.h>
+
+#define dlsym(library, name) (void *)GetProcAddress(library, name)
+
+void *library_open_system(const char *name) {
+    return LoadLibraryExA(name, NULL, LOAD_LIBRARY_SEARCH_SYSTEM32);
+}
+
+void *library_open_beside_us(const char *name) {
+    enum { LONGEST = 4096 };
+    static const wchar_t inside_us;
+    wchar_t path[LONGEST];
+    HMODULE us;
+    DWORD flags = GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT;
+    if (!GetModuleHandleExW(flags, &inside_us, &us) || GetModuleFileNameW(us, path, LONGEST) % LONGEST == 0)
+        return NULL;
+    wchar_t *last = wcsrchr(path, L'\\');
+    if (!last || !MultiByteToWideChar(CP_UTF8, 0, name, -1, last + 1, (int)(path + LONGEST - last - 1))) return NULL;
+    return LoadLibraryExW(path, NULL, LOAD_LIBRARY_SEARCH_SYSTEM32);
+}
+#else
+#include <dlfcn.h>
+
+void *library_open_system(const char *name) {
+    return dlopen(name, RTLD_NOW | RTLD_LOCAL);
+}
+#endif
+
+const char *library_bind(void *library, const LibrarySymbol *symbols, size_t count, void *table) {
+    for (size_t i = 0; i < count; i++) {
+        void *function = dlsym(library, symbols[i].name);
+        if (!function) return symbols[i].name;
+        memcpy((char *)table + symbols[i].offset, &function, sizeof function);
+    }
+    return NULL;
+}

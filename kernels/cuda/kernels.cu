@@ -1,0 +1,26 @@
+/* All CUDA kernels, compiled to a fatbin with no host code. Each card's family gets the variants that it can run. */
+#include <stdint.h>
+
+#include "kernels/cuda/groups.h"
+#include "kernels/device/dialect_cuda.h"
+#include "kernels/device/shapes.h"
+#include "kernels/digest.h"
+
+#include "kernels/device/rows.h"
+#include "kernels/device/trace.h"
+
+#define SCORE_KERNEL score_wide
+#include "kernels/device/cell_wide.h"
+#include "kernels/device/score.h"
+
+#if __CUDA_ARCH__ >= 800
+#define SCORE_KERNEL score_half2
+#include "kernels/device/cell_half.h"
+#include "kernels/device/score.h"
+#endif
+
+#if __CUDA_ARCH__ >= 900
+#define SCORE_KERNEL score_packed
+#include "kernels/device/cell_packed.h"
+#include "kernels/device/score.h"
+#endif

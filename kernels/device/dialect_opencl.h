@@ -1,0 +1,36 @@
+/* The words that the kernels are written in, for OpenCL C 1.2. GROUP_SIZE comes from the build's options.
+ * Nothing assumes a warp: lanes talk through local memory and barriers. */
+
+typedef char int8_t;
+typedef uchar uint8_t;
+typedef int int32_t;
+typedef uint uint32_t;
+typedef ulong uint64_t;
+
+#define KERNEL(name, threads, groups) __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void name
+#define FUNCTION static inline
+#define GLOBAL __global
+#define LOCAL __local
+#define SHARED __local
+#define RESTRICT restrict
+#define THREAD ((uint)get_local_id(0))
+#define GROUP ((uint)get_group_id(0))
+#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define UNROLL _Pragma("unroll")
+#define UNROLL_STEPS
+
+#define saturate(x) clamp(x, 0.0F, 1.0F)
+#define pair_of(a, b) ((uint2)(a, b))
+
+/* Every thread gets the two words of the thread before it; the first gets anything. Odd and even turns use different
+ * memory, so one barrier a turn is enough. */
+#define DECLARE_EXCHANGE(threads) __local uint2 exchange[2][(threads) + 1]
+#define from_left_lane(a, b, turn)                                                                                     \
+    (exchange[(turn)&1][THREAD + 1] = pair_of(a, b), barrier(CLK_LOCAL_MEM_FENCE), exchange[(turn)&1][THREAD])
+
+#define packed_addend(low, high) (((uint)(low)&0xffff) | (uint)(high) << 16)
+#define packed_multiply_add(cell, keep, addend) as_uint(as_ushort2(cell) * (ushort)(keep) + as_ushort2(addend))
+#define packed_add(a, b, one) as_uint(as_ushort2(a) + as_ushort2(b))
+#define packed_max(a, b) as_uint(max(as_short2(a), as_short2(b)))
+#define packed_max3(a, b, c) packed_max(packed_max(a, b), c)
+#define packed_add_max(a, b, c) packed_max(packed_add(a, b, 1), c)

@@ -1,0 +1,71 @@
+/* The small kernels around scoring: laying out the text, and reading and mending rows of scores. */
+
+/* Copies each target to its place in a text that is full of separators. A group takes a target. */
+KERNEL(lay_text, GROUP_SIZE, 1)
+(const RowLaunch launch, GLOBAL const uint8_t *RESTRICT residues, GLOBAL const TargetPlace *RESTRICT places,
+ GLOBAL uint8_t *RESTRICT text) {
+    const TargetPlace place = places[launch.first + GROUP];
+    for (uint32_t i = THREAD; i < place.length; i += GROUP_SIZE) text[place.text + i] = residues[place.start + i];
+}
+
+/* A group takes a row, and gives its digest and how many of its scores are hits and how many are saturated. */
+KERNEL(summarize_rows, GROUP_SIZE, 1)
+(const RowLaunch launch, GLOBAL const RowRequest *RESTRICT requests, GLOBAL const TargetPlace *RESTRICT places,
+ GLOBAL const int32_t *RESTRICT floors, GLOBAL const int32_t *RESTRICT scores, GLOBAL RowSummary *RESTRICT summaries) {
+    SHARED uint64_t digests[GROUP_SIZE];
+    SHARED uint2 counts[GROUP_SIZE];
+    const RowRequest request = requests[launch.first + GROUP];
+    uint64_t digest = 0;
+    uint32_t hits = 0, saturated = 0;
+    for (uint32_t target = request.first_target + THREAD; target < launch.target_count; target += GROUP_SIZE) {
+        const int32_t score = scores[request.scores + places[target].column];
+        uint64_t share;
+        DIGEST_SHARE(share, target, score);
+        digest += share;
+        hits += score >= floors[request.floors + places[target].length_class];
+        saturated += score >= launch.saturation;
+    }
+    digests[THREAD] = digest;
+    counts[THREAD] = pair_of(hits, saturated);
+    BARRIER();
+    if (THREAD != 0) return;
+    for (uint32_t i = 1; i < GROUP_SIZE; i++) digest += digests[i], hits += counts[i].x, saturated += counts[i].y;
+    const RowSummary summary = {(uint32_t)digest, (uint32_t)(digest >> 32), hits, saturated};
+    summaries[launch.first + GROUP] = summary;
+}
+
+FUNCTION bool is_listed(const RowLaunch launch, GLOBAL const int32_t *floors, GLOBAL const TargetPlace *place,
+                        int32_t score) {
+    return score >= (launch.list_saturated ? launch.saturation : floors[place->length_class]);
+}
+
+/* A group lists a row's hits, or its saturated scores, in target order: each thread counts those of its own stretch
+ * of targets, and then writes them after those of the threads before it. */
+KERNEL(list_rows, GROUP_SIZE, 1)
+(const RowLaunch launch, GLOBAL const RowRequest *RESTRICT requests, GLOBAL const TargetPlace *RESTRICT places,
+ GLOBAL const int32_t *RESTRICT floors, GLOBAL const int32_t *RESTRICT scores, GLOBAL ScoreEntry *RESTRICT list) {
+    SHARED uint32_t counts[GROUP_SIZE];
+    const RowRequest request = requests[launch.first + GROUP];
+    const uint32_t stretch = (launch.target_count - request.first_target + GROUP_SIZE - 1) / GROUP_SIZE;
+    const uint32_t first = request.first_target + THREAD * stretch, end = min(first + stretch, launch.target_count);
+    uint32_t count = 0;
+    for (uint32_t target = first; target < end; target++)
+        count +=
+            is_listed(launch, floors + request.floors, places + target, scores[request.scores + places[target].column]);
+    counts[THREAD] = count;
+    BARRIER();
+    if (!count) return;
+    uint32_t at = request.list;
+    for (uint32_t i = 0; i < THREAD; i++) at += counts[i];
+    for (uint32_t target = first; target < end; target++) {
+        const ScoreEntry entry = {target, scores[request.scores + places[target].column]};
+        if (is_listed(launch, floors + request.floors, places + target, entry.score)) list[at++] = entry;
+    }
+}
+
+/* Puts exact scores in the place of saturated ones. */
+KERNEL(patch_scores, GROUP_SIZE, 1)
+(const RowLaunch launch, GLOBAL const ScoreEntry *RESTRICT patches, GLOBAL int32_t *RESTRICT scores) {
+    const uint32_t i = launch.first + GROUP * GROUP_SIZE + THREAD;
+    if (i < launch.end) scores[patches[i].at] = patches[i].score;
+}

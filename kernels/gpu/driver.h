@@ -1,0 +1,63 @@
+/* The little that differs between CUDA and OpenCL once a device is open: memory, copies and launches. */
+#ifndef KINDRED_GPU_DRIVER_H
+#define KINDRED_GPU_DRIVER_H
+
+#include "kernels/backend.h"
+
+typedef enum {
+    KERNEL_SCORE,
+    KERNEL_LAY_TEXT,
+    KERNEL_SUMMARIZE_ROWS,
+    KERNEL_LIST_ROWS,
+    KERNEL_PATCH_SCORES,
+    KERNEL_TRACE_PAIRS,
+    KERNEL_COUNT,
+} KernelId;
+
+/* One build of the scoring kernel. */
+typedef struct {
+    const char *name, *kernel;
+    uint32_t tracks;    /* scores in a word */
+    int32_t saturation; /* it may report any score from here up too low, but never below this */
+} Variant;
+
+extern const Variant VARIANT_DPX, VARIANT_PACKED, VARIANT_HALF2, VARIANT_WIDE;
+
+/* The name of a kernel in the files of kernels/device/. */
+const char *kernel_name(KernelId kernel, const Variant *variant);
+
+enum { LAUNCH_MAX_BUFFERS = 10 };
+
+/* A kernel's arguments are one structure of settings and then its buffers. */
+typedef struct {
+    KernelId kernel;
+    uint32_t groups, group_size;
+    const void *settings;
+    size_t settings_size;
+    void *buffers[LAUNCH_MAX_BUFFERS];
+    uint32_t buffer_count;
+} Launch;
+
+/* Calls take effect in order. No size is 0. Only `allocate` is expected to fail with ERROR_DEVICE_MEMORY. */
+typedef struct {
+    bool (*allocate)(void *link, size_t size, void **buffer, Error *error);
+    void (*release)(void *link, void *buffer);
+    bool (*fill)(void *link, void *buffer, size_t offset, uint8_t byte, size_t size, Error *error);
+    /* These three return when they have finished, and wait without using the CPU. */
+    bool (*upload)(void *link, void *buffer, const void *data, size_t offset, size_t size, Error *error);
+    bool (*download)(void *link, void *buffer, void *data, size_t offset, size_t size, Error *error);
+    bool (*launch)(void *link, const Launch *launch, double *seconds, Error *error);
+    void (*close)(void *link);
+} Driver;
+
+/* An open device, as its driver hands it over. */
+typedef struct {
+    const Driver *driver;
+    void *link; /* the driver's own state */
+    const Variant *variant;
+    uint32_t group_size;             /* of every kernel but the tracing one; a multiple of TEAM_LANES */
+    uint32_t units, groups_per_unit; /* compute units, and how many scoring groups each should be given */
+    uint64_t largest_buffer;
+} Card;
+
+#endif

@@ -1,0 +1,120 @@
+#include "kernels/gpu/gpu.h"
+
+#include "kernels/base/array.h"
+#include "kernels/gpu/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* With the largest blocks and their text, these keep a device under 1 GB. Small cards get less. */
+enum { SCRATCH_LIMIT = 480 << 20, SCORES_LIMIT = 192 << 20, MOST_QUERIES = 1 << 16, LARGEST_GRAIN = 1 << 20 };
+
+bool gpu_create(const Backend *backend, const Card *card, const DeviceInfo *info, Gate gate, Device **device,
+                Error *error) {
+    Gpu *gpu = calloc(1, sizeof *gpu);
+    if (!gpu) {
+        card->driver->close(card->link);
+        return FAIL_MEMORY(error);
+    }
+    gpu->device = (Device){.backend = backend, .info = *info};
+    gpu->card = *card;
+    gpu->gate = gate;
+    gpu->scratch_limit = MIN(MIN(info->memory_bytes / 4, card->largest_buffer), SCRATCH_LIMIT);
+    gpu->scores_limit = MIN(info->memory_bytes / 16, SCORES_LIMIT);
+    gpu->score_pace = gpu->trace_pace = pace_start();
+    *device = &gpu->device;
+    return true;
+}
+
+static bool send_scheme(Gpu *gpu, Error *error) {
+    int8_t matrix[SEPARATOR + 1][MATRIX_STRIDE];
+    memset(matrix, -MAX_MATRIX_MAGNITUDE, sizeof matrix);
+    for (int letter = 0; letter < ALPHABET_SIZE; letter++)
+        memcpy(matrix[letter], gpu->search->scoring.matrix[letter], ALPHABET_SIZE);
+    return gpu_send(gpu, BUFFER_MATRIX, matrix, sizeof matrix, error) &&
+           gpu_send(gpu, BUFFER_FLOORS, &gpu->search->floors, sizeof(Floors), error);
+}
+
+static bool send_residues(Gpu *gpu, Error *error) {
+    const SequenceSet *queries = &gpu->search->queries, *targets = &gpu->search->targets;
+    uint32_t query_size = queries->starts[queries->count], target_size = targets->starts[targets->count];
+    gpu->target_base = gpu->search->triangle ? 0 : query_size;
+    return gpu_reserve(gpu, BUFFER_RESIDUES, gpu->target_base + target_size, error) &&
+           gpu_upload(gpu, BUFFER_RESIDUES, targets->residues, gpu->target_base, target_size, error) &&
+           (!gpu->target_base || gpu_upload(gpu, BUFFER_RESIDUES, queries->residues, 0, query_size, error));
+}
+
+static bool reserve_scores(Gpu *gpu, Error *error) {
+    uint64_t row_bytes = gpu->search->targets.count * sizeof(int32_t);
+    for (;;) {
+        uint64_t rows = MIN(gpu->scores_limit / row_bytes, MIN(gpu->search->queries.count, MOST_QUERIES));
+        gpu->device.batch_limit = (uint32_t)MAX(rows, 1);
+        if (gpu_reserve(gpu, BUFFER_SCORES, gpu->device.batch_limit * row_bytes, error)) return true;
+        if (!gpu_halve_limit(&gpu->scores_limit, gpu->device.batch_limit * row_bytes, error)) return false;
+    }
+}
+
+/* One team takes the longest query past the longest target. A batch should give every other team as much to do, and
+ * have enough panels that the last, part-filled one does not matter. */
+static uint32_t batch_grain(const Gpu *gpu) {
+    const SequenceSet *queries = &gpu->search->queries, *targets = &gpu->search->targets;
+    uint64_t tracks = gpu->card.variant->tracks, teams = (uint64_t)gpu_slots(gpu) * gpu_teams(gpu);
+    uint64_t longest_pair = (uint64_t)sequence_at(queries, 0).length * sequence_at(targets, 0).length;
+    uint64_t grain = MAX(longest_pair * teams / targets->starts[targets->count], 16 * PANEL_COLUMNS) * tracks;
+    return (uint32_t)MIN(grain, LARGEST_GRAIN);
+}
+
+bool gpu_load(Device *device, const Search *search, Error *error) {
+    Gpu *gpu = (Gpu *)device;
+    gpu->search = search;
+    gpu->shelved = false;
+    device->batch_grain = batch_grain(gpu);
+    return gate_pass(&gpu->gate, error) && send_scheme(gpu, error) && send_residues(gpu, error) &&
+           reserve_scores(gpu, error);
+}
+
+bool gpu_score(Device *device, Range queries, Summary *summaries, Error *error) {
+    Gpu *gpu = (Gpu *)device;
+    gpu->batch = queries;
+    if (!scorer_run(gpu, error) || !rows_settle(gpu, error)) return false;
+    for (uint32_t row = 0; row < queries.end - queries.first; row++) {
+        const RowSummary *summary = &gpu->summaries[row];
+        summaries[row] = (Summary){(uint64_t)summary->digest_high << 32 | summary->digest_low, summary->hits};
+    }
+    return true;
+}
+
+bool gpu_list_hits(Device *device, Range queries, HitList *hits, Error *error) {
+    return rows_list_hits((Gpu *)device, queries, hits, error);
+}
+
+bool gpu_read_scores(Device *device, uint32_t query, int32_t *scores, Error *error) {
+    Gpu *gpu = (Gpu *)device;
+    const RowRequest *request = &gpu->requests[query - gpu->batch.first];
+    int32_t *row = calloc(gpu_row_size(gpu), sizeof *row);
+    if (!row) return FAIL_MEMORY(error);
+    bool ok =
+        gpu_download(gpu, BUFFER_SCORES, row, request->scores * sizeof *row, gpu_row_size(gpu) * sizeof *row, error);
+    for (uint32_t target = request->first_target; ok && target < gpu->shelves.targets.end; target++)
+        scores[target] = row[gpu->shelves.places[target].column];
+    free(row);
+    return ok;
+}
+
+bool gpu_align(Device *device, HitList *hits, Error *error) {
+    return tracer_run((Gpu *)device, hits, true, error);
+}
+
+void gpu_close(Device *device) {
+    Gpu *gpu = (Gpu *)device;
+    if (!gpu) return;
+    for (int i = 0; i < BUFFER_COUNT; i++)
+        if (gpu->buffers[i]) gpu->card.driver->release(gpu->card.link, gpu->buffers[i]);
+    gpu->card.driver->close(gpu->card.link);
+    shelves_free(&gpu->shelves);
+    strips_free(&gpu->strips);
+    schedule_free(&gpu->schedule);
+    free(gpu->requests);
+    free(gpu->summaries);
+    free(gpu);
+}

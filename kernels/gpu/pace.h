@@ -1,0 +1,22 @@
+/* Sizes launches by time. A long one freezes the desktop, and Windows resets a card after two seconds of it. */
+#ifndef KINDRED_GPU_PACE_H
+#define KINDRED_GPU_PACE_H
+
+#include <stdint.h>
+
+#define PACE_SECONDS 0.03
+
+typedef struct {
+    double steps; /* what a fully loaded device does in PACE_SECONDS, as far as is known */
+} Pace;
+
+/* Short enough for the slowest device. */
+Pace pace_start(void);
+
+/* The steps for a launch that has `crowding` times the groups of a full load; a multiple of STEP_GRAIN. */
+uint32_t pace_steps(const Pace *pace, double crowding);
+
+/* Learns from a launch of `steps` steps that loaded the device to the share `load`, from 0 to 1. */
+void pace_learn(Pace *pace, double steps, double load, double seconds);
+
+#endif

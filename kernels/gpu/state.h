@@ -1,0 +1,91 @@
+/* What the files of this folder share: a GPU's state, its video memory and the way that they launch kernels. */
+#ifndef KINDRED_GPU_STATE_H
+#define KINDRED_GPU_STATE_H
+
+#include "kernels/gpu/driver.h"
+#include "kernels/gpu/pace.h"
+#include "kernels/gpu/schedule.h"
+
+typedef enum {
+    BUFFER_MATRIX,
+    BUFFER_FLOORS,
+    BUFFER_RESIDUES, /* the queries, then the targets unless they are the same */
+    BUFFER_PLACES,
+    BUFFER_TEXT,
+    BUFFER_CHUNK_COLUMNS,
+    BUFFER_PANELS,
+    BUFFER_PASSES,
+    BUFFER_SLOTS,
+    BUFFER_STATES,
+    BUFFER_SCORES,
+    BUFFER_REQUESTS,
+    BUFFER_SUMMARIES,
+    BUFFER_ENTRIES,
+    BUFFER_PAIRS,
+    BUFFER_PROGRESSES,
+    BUFFER_SCRATCH, /* scoring's edges or tracing's matrices: never both at once */
+    BUFFER_COUNT,
+} BufferId;
+
+typedef struct {
+    Device device;
+    Card card;
+    Gate gate;
+    void *buffers[BUFFER_COUNT];
+    size_t sizes[BUFFER_COUNT];
+    uint64_t scratch_limit, scores_limit; /* in bytes */
+    Pace score_pace, trace_pace;
+
+    const Search *search;
+    uint32_t target_base; /* where the targets start in BUFFER_RESIDUES */
+    Shelves shelves;
+    bool shelved; /* the device holds the text of `shelves` */
+
+    Range batch;
+    Strips strips;
+    Schedule schedule;
+    RowRequest *requests;  /* for each query of the batch */
+    RowSummary *summaries; /* likewise */
+    size_t request_capacity, summary_capacity;
+} Gpu;
+
+/* Makes a buffer hold at least `size` bytes. One that has to grow loses its content. */
+bool gpu_reserve(Gpu *gpu, BufferId buffer, uint64_t size, Error *error);
+
+/* After a reserve of `size` bytes has failed: whether to try again, having halved `limit` from there. */
+bool gpu_halve_limit(uint64_t *limit, uint64_t size, const Error *error);
+
+bool gpu_fill(Gpu *gpu, BufferId buffer, size_t offset, uint8_t byte, size_t size, Error *error);
+bool gpu_upload(Gpu *gpu, BufferId buffer, const void *data, size_t offset, size_t size, Error *error);
+bool gpu_download(Gpu *gpu, BufferId buffer, void *data, size_t offset, size_t size, Error *error);
+
+/* Reserve and upload in one. */
+bool gpu_send(Gpu *gpu, BufferId buffer, const void *data, size_t size, Error *error);
+
+/* Passes the gate, then runs a kernel to its end. `seconds` may be NULL. */
+bool gpu_launch(Gpu *gpu, KernelId kernel, uint32_t groups, const void *settings, double *seconds, Error *error);
+
+static inline uint32_t gpu_teams(const Gpu *gpu) {
+    return gpu->card.group_size / TEAM_LANES;
+}
+
+static inline uint32_t gpu_slots(const Gpu *gpu) {
+    return gpu->card.units * gpu->card.groups_per_unit;
+}
+
+/* The scores that the device holds for each query of the batch. */
+static inline uint32_t gpu_row_size(const Gpu *gpu) {
+    return gpu->shelves.targets.end - gpu->shelves.targets.first;
+}
+
+/* scorer.c: runs the scoring kernel over the batch. Scores may be saturated. */
+bool scorer_run(Gpu *gpu, Error *error);
+
+/* rows.c: makes the batch's scores exact and fills `summaries`; lists hits as Backend.list_hits does. */
+bool rows_settle(Gpu *gpu, Error *error);
+bool rows_list_hits(Gpu *gpu, Range queries, HitList *hits, Error *error);
+
+/* tracer.c: gives each hit its path or, without paths, its exact score. */
+bool tracer_run(Gpu *gpu, HitList *hits, bool with_paths, Error *error);
+
+#endif
