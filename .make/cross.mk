@@ -59,12 +59,14 @@ SHIPPED := $(filter $(BUILD)/bin/kindred_%,$(PROGRAMS))
 GLIBC   := /(ld-linux[^/]*|libc|libm|libdl|librt|libpthread)\.so
 
 ifneq ($(and $(WINDOWS),$(HAVE_CUDA)),)
+CUDART_NAME := cudart64_$(shell expr $(CUDA_RELEASE) / 100).dll
 CUDART_COPY := $(if $(CUDART_DLL),$(BUILD)/bin/$(notdir $(CUDART_DLL)))
 all: $(CUDART_COPY) $(if $(CUDART_DLL),,no-cudart)
 $(CUDART_COPY): $(CUDART_DLL)
+	$(if $(filter $(CUDART_NAME),$(<F)),,$(error $(NVCC) needs $(CUDART_NAME), but CUDART_DLL is $<))
 	install -D -m 644 $< $@
 no-cudart: FORCE
-	@echo "CUDA on Windows will not start until the cudart DLL is beside the programs: name it with CUDART_DLL"
+	@echo "CUDA on Windows will not start until $(CUDART_NAME) is beside the programs: name it with CUDART_DLL"
 ifndef CUDART_DLL
 SHIPPED := $(filter-out %_cuda.exe,$(SHIPPED))
 app-version: no-cudart

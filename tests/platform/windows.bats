@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What `make windows` built, under wine. Wine can exit 0 having run nothing, so every test looks at output.
+# shellcheck disable=SC2154 # bats sets stderr
 
 load platform
 
@@ -23,6 +24,11 @@ teardown_file() {
 
 setup() {
     enter_test_folder
+    STAND_IN_DRIVER=$WINEPREFIX/drive_c/windows/system32/nvcuda.dll
+}
+
+teardown() {
+    rm -f "$STAND_IN_DRIVER"
 }
 
 @test "64-bit Windows gives the same bytes" {
@@ -82,6 +88,30 @@ setup() {
         assert_same_library_hits "Z:$PWD/our library/libkindred.dll" wine 'their program/library_user.exe'
         assert_matches "$(<devices.txt)" 'CUDA|NVIDIA'
     done
+}
+
+# A driver that claims a late version and succeeds at everything, for each function that the library names.
+install_stand_in_driver() {
+    {
+        echo 'int cuDriverGetVersion(int *version) { *version = 99000; return 0; }'
+        strings "$WIN64/bin/libkindred.dll" | grep -Ex 'cu[A-Z][A-Za-z0-9_]+' | sort -u |
+            sed '/^cuDriverGetVersion$/d; s/.*/int &(void) { return 0; }/'
+    } | x86_64-w64-mingw32-gcc-posix -shared -x c - -o "$STAND_IN_DRIVER"
+}
+
+@test "the library takes cudart from beside itself, not from beside the program" {
+    local cudart search=(wine 'their program/library_user.exe' "Z:$PWD/our library é/libkindred.dll" cuda MKTWCHYPF)
+    cudart=$(strings "$WIN64/bin/libkindred.dll" | grep -Ex -m 1 'cudart64_[0-9]+\.dll') || skip "built without nvcc"
+    mkdir 'their program' 'our library é'
+    cp "$WIN64/tests/library_user.exe" 'their program/'
+    cp "$WIN64/bin/libkindred.dll" 'our library é/'
+    install_stand_in_driver
+
+    # Any DLL will do: one that is found and loaded is refused for its lack of functions.
+    cp "$STAND_IN_DRIVER" "their program/$cudart"
+    refuses 1 "$cudart is missing" "${search[@]}"
+    mv "their program/$cudart" 'our library é/'
+    refuses 1 "$cudart is too old" "${search[@]}"
 }
 
 need_workers() {
