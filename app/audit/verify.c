@@ -61,7 +61,7 @@ static bool report(const Job *job, const Outcome *outcome, bool discard, const O
     if (!outcome->totals.invalid) return true;
     if (!job_path(job->folder.text, JOB_RESULTS, outcome->last, &result, error)) return false;
     observer_note(observer, "%s is invalid: %s", result.text, outcome->verdict.reason);
-    return !discard || (path_format(&folder, error, "%s/rejected", job->folder.text) &&
+    return !discard || (path_format(&folder, error, "%s/" VERIFY_REJECTED_FOLDER, job->folder.text) &&
                         path_format(&rejected, error, "%s/%s", folder.text, hash_name(outcome->last).text) &&
                         folder_make(folder.text, error) && file_move(result.text, rejected.text, error));
 }

@@ -6,10 +6,12 @@
 #include "app/job/job.h"
 #include "app/job/observer.h"
 
+#define VERIFY_REJECTED_FOLDER "rejected" /* in the job's folder */
+
 typedef struct {
     uint32_t draws; /* as for a Judge */
     unsigned threads;
-    bool discard; /* moves each invalid result to rejected/ in the job's folder, so that its unit is done again */
+    bool discard; /* moves each invalid result to that folder, so that its unit is done again */
 } VerifyOptions;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "app/server/intake.h"
 
 #include "app/audit/ledger.h"
+#include "app/audit/verify.h"
 #include "app/unit/result.h"
 
 #include <dirent.h>
@@ -25,6 +26,10 @@ static bool was_never_uploaded(const char *path) {
            access(folder.text, R_OK | X_OK) == 0;
 }
 
+static bool has_bytes(const Upload *upload, const Bytes *file) {
+    return file->size == upload->file.size && memcmp(file->data, upload->file.data, file->size) == 0;
+}
+
 static bool judge_anew(const Upload *upload, Verdict *verdict, Error *error) {
     Judge judge = {.job_folder = upload->job_folder.text, .draws = JUDGE_BY_BUDGET};
     Bytes copy = {0};
@@ -34,6 +39,18 @@ static bool judge_anew(const Upload *upload, Verdict *verdict, Error *error) {
     return ok;
 }
 
+/* A forgery that escaped our draws, and that `verify` caught later, must not come back on its old verdict. */
+static bool was_rejected(const Upload *upload) {
+    Path path;
+    Bytes rejected = {0};
+    Error ignored;
+    bool same = path_format(&path, &ignored, "%s/" VERIFY_REJECTED_FOLDER "/%s", upload->job_folder.text,
+                            hash_name(upload->task.unit).text) &&
+                file_read(path.text, upload->file.size, &rejected, &ignored) && has_bytes(upload, &rejected);
+    bytes_free(&rejected);
+    return same;
+}
+
 static bool judge_once(const Project *project, const Upload *upload, Verdict *verdict, Error *error) {
     HashName unit = hash_name(upload->task.unit), content = hash_name(hash_of(upload->file.data, upload->file.size));
     Path folder, valid, invalid;
@@ -41,7 +58,8 @@ static bool judge_once(const Project *project, const Upload *upload, Verdict *ve
         !path_format(&valid, error, "%s/%s_%s.valid", folder.text, unit.text, content.text) ||
         !path_format(&invalid, error, "%s/%s_%s.invalid", folder.text, unit.text, content.text))
         return false;
-    if (file_exists(invalid.text)) *verdict = (Verdict){.reason = "the same bytes were found invalid before"};
+    if (file_exists(invalid.text) || was_rejected(upload))
+        *verdict = (Verdict){.reason = "the same bytes were found invalid before"};
     if (!verdict->valid || file_exists(valid.text)) return true;
     return judge_anew(upload, verdict, error) && folder_make(folder.text, error) &&
            file_write(verdict->valid ? valid.text : invalid.text, "", 0, error);
@@ -80,7 +98,7 @@ static bool store(const Upload *upload, const Observer *observer, Error *error) 
     Path path;
     if (!job_path(upload->job_folder.text, JOB_RESULTS, upload->task.unit, &path, error)) return false;
     bool present = result_read(&old, path.text, error) && hash_equal(old.info.unit, upload->task.unit);
-    if (present && (old.file.size != upload->file.size || memcmp(old.file.data, upload->file.data, old.file.size) != 0))
+    if (present && !has_bytes(upload, &old.file))
         observer_note(observer, "warning: %s stays, but differs from what the volunteers sent; run `kindred verify`",
                       path.text);
     result_free(&old);

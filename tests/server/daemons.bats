@@ -86,6 +86,18 @@ refuses_forgery() {
     done
 }
 
+@test "a forgery that escaped the draws, and that verify caught, is not taken again" {
+    local path verdict
+    path=$(upload half-queries "$TASK")
+    run -$INVALID daemon validate "$path"
+    verdict=$(echo "$PROJECT"/kindred/verdicts/*/*.invalid)
+    mv "$verdict" "${verdict%invalid}valid" # as if it had been lucky
+    succeeds daemon assimilate 1 "$path"
+    refuses 1 '1 invalid result' kindred verify --job "$JOB" --discard
+    refuses $INVALID 'found invalid before' daemon validate "$path"
+    succeeds daemon validate "$(upload honest "$TASK" 1)"
+}
+
 @test "trouble on the server is a retry, and leaves no verdict" {
     local path block=("$JOB"/blocks/*)
     path=$(upload honest "$TASK")
