@@ -33,7 +33,9 @@ static const Option OPTIONS[] = {
 const OptionGroup DEVICE_OPTIONS = {OPTIONS, COUNT_OF(OPTIONS), NULL, sizeof(DeviceRequest)};
 
 void devices_describe(const Engine *engine, const Error *passed_over, const Observer *observer) {
-    if (passed_over->kind != ERROR_NONE) observer_note(observer, "using the CPU: %s", passed_over->message);
+    if (passed_over->kind != ERROR_NONE)
+        observer_note(observer, "using %s: %s", engine_device(engine, 0)->info.is_gpu ? "OpenCL" : "the CPU",
+                      passed_over->message);
     for (size_t i = 0; i < engine_device_count(engine); i++) {
         const Device *device = engine_device(engine, i);
         observer_note(observer, "device: %s (%s, %s)", device->info.name, device->backend->name, device->info.variant);

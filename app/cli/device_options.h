@@ -11,7 +11,7 @@ enum { MOST_THREADS_OPTION = 4096 };
 /* Its struct is DeviceRequest. */
 extern const OptionGroup DEVICE_OPTIONS;
 
-/* Says why no GPU is used, if `passed_over` has a reason, and which devices are. */
+/* Says why a better back end is not used, if `passed_over` has a reason, and which devices are. */
 void devices_describe(const Engine *engine, const Error *passed_over, const Observer *observer);
 
 /* Says how much was computed, and how fast. */

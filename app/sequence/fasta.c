@@ -142,17 +142,22 @@ static bool skip_to_content(Fasta *fasta, int *byte, Error *error) {
     return false;
 }
 
+/* At the ends of a title, a control character counts as a blank too. */
+static size_t margin_size(const uint8_t *at, size_t left) {
+    return left && *at < ' ' ? 1 : blank_size(at, left);
+}
+
 static void trim(Bytes *text) {
-    size_t first = 0, end = 0;
-    for (size_t at = 0; at < text->size;) {
-        size_t blank = text->data[at] < ' ' ? 1 : blank_size(text->data + at, text->size - at);
-        at += blank ? blank : 1;
-        if (!blank) end = at;
-        if (!end) first = at;
-    }
-    text->size = end ? end - first : 0;
     if (!text->size) return;
-    memmove(text->data, text->data + first, text->size);
+    const uint8_t *first = text->data, *end = first + text->size;
+    for (size_t size; (size = margin_size(first, (size_t)(end - first)));) first += size;
+    for (size_t size = 1; size <= LOOKAHEAD && size <= (size_t)(end - first); size++) {
+        if (margin_size(end - size, size) != size) continue;
+        end -= size;
+        size = 0;
+    }
+    text->size = (size_t)(end - first);
+    memmove(text->data, first, text->size);
     text->data[text->size] = 0;
 }
 

@@ -101,12 +101,14 @@ static inline __attribute__((always_inline)) void step(State *state, const Tanta
     const Lanes *likeness =
         (const Lanes *)(work->profile + MIN(work->sequence.residues[i], ROWS - 1U) * work->stride + i);
     const Lanes *weights = (const Lanes *)tantan->weights;
-    Lanes sum = {0};
+    Lanes sums[4] = {{0}}; /* one sum would make each addition wait for the last */
 #pragma GCC unroll 16
     for (int v = 0; v < VECTORS; v++) {
         state->repeat[v] = (state->repeat[v] + state->background) * likeness[v];
-        sum += state->repeat[v] * weights[v];
+        Lanes term = state->repeat[v] * weights[v];
+        sums[v % 4] += term;
     }
+    Lanes sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
     state->background = STAY_OUT * state->background + LEAVE * state->weighted;
     state->weighted = (sum[0] + sum[2]) + (sum[1] + sum[3]);
 }
