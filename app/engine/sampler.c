@@ -2,7 +2,8 @@
 
 #include "kernels/base/array.h"
 
-/* The shares of a device's cells that the CPU scores and traces. Beside the fastest GPU they take under 1% of a core.
+/* The shares of a device's cells that the CPU scores and traces. Beside the fastest GPU they take well under 1% of a
+ * core.
  */
 static const double ROW_SHARE = 5e-6, PATH_SHARE = 2e-7;
 

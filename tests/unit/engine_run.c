@@ -215,9 +215,11 @@ START_TEST(a_lost_device_is_named_and_never_used_again) {
 
 enum { GO, PAUSE, STOP };
 static atomic_int order, waiting;
+static atomic_bool pause_is_due;
 
 static bool obey(void *context) {
     (void)context;
+    if (stand_ins[0].queries + stand_ins[1].queries >= 4 && atomic_exchange(&pause_is_due, false)) order = PAUSE;
     if (order == PAUSE) {
         waiting++;
         while (order == PAUSE) clock_sleep(0.001);
@@ -226,9 +228,7 @@ static bool obey(void *context) {
     return order == GO;
 }
 
-static void *pause_then_order(void *next) {
-    while (stand_ins[0].queries + stand_ins[1].queries < 4) clock_sleep(0.001);
-    order = PAUSE;
+static void *end_the_pause(void *next) {
     while (waiting < 3) clock_sleep(0.001); /* both devices and the caller */
     order = *(int *)next;
     return NULL;
@@ -239,9 +239,10 @@ START_TEST(the_gate_holds_every_thread_and_then_stops_or_resumes) {
     stand_ins[0].batch_limit = stand_ins[1].batch_limit = 2;
     ASSERT_OK(stand_in_engine(2, (Gate){obey, NULL}, &engine, &error));
     for (int i = 0; i < 2; i++) stand_ins[i].seconds_per_query = 0.01, stand_ins[i].queries = 0;
+    pause_is_due = true;
     pthread_t thread;
     int next = _i ? STOP : GO;
-    ck_assert_int_eq(pthread_create(&thread, NULL, pause_then_order, &next), 0);
+    ck_assert_int_eq(pthread_create(&thread, NULL, end_the_pause, &next), 0);
     taken.enough_at = 200;
     if (next == GO)
         ASSERT_OK(run());
