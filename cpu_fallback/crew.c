@@ -40,7 +40,7 @@ static bool share_out(Work *work, size_t count, size_t memory, ParallelTurn turn
     if (!work->seats) return FAIL_MEMORY(error);
     for (unsigned i = 0; i < threads; i++)
         work->seats[i].workspace =
-            (Workspace){.simd = crew->simd, .scoring = &work->search->scoring, .pace.gate = crew->gate};
+            (Workspace){.simd = crew->simd, .scoring = &work->search->scoring, .sentry.gate = crew->gate};
     bool ok = gate_pass(&crew->gate, error) && parallel_for(threads, count, turn, work, error);
     for (unsigned i = 0; i < threads; i++) {
         scratch_free(&work->seats[i].workspace.scratch);
@@ -51,9 +51,9 @@ static bool share_out(Work *work, size_t count, size_t memory, ParallelTurn turn
 }
 
 /* The reference counts its steps afresh for each pair, and a small pair's time goes into setting it up. */
-static bool pace_pair(Workspace *workspace, Sequence a, Sequence b, Error *error) {
+static bool sentry_pair(Workspace *workspace, Sequence a, Sequence b, Error *error) {
     uint64_t cells = workspace->simd ? 0 : (uint64_t)a.length * b.length;
-    return pace_step(&workspace->pace, (uint32_t)MIN(cells + 1024, PACE_STEPS), error);
+    return sentry_step(&workspace->sentry, (uint32_t)MIN(cells + 1024, SENTRY_STEPS), error);
 }
 
 static int32_t *score_of(const Work *work, uint32_t query, uint32_t target) {
@@ -63,9 +63,9 @@ static int32_t *score_of(const Work *work, uint32_t query, uint32_t target) {
 static bool score_pair(const Work *work, Workspace *workspace, uint32_t query, uint32_t target, Error *error) {
     Sequence a = sequence_at(&work->search->queries, query), b = sequence_at(&work->search->targets, target);
     int32_t *score = score_of(work, query, target);
-    if (!pace_pair(workspace, a, b, error)) return false;
+    if (!sentry_pair(workspace, a, b, error)) return false;
     return workspace->simd ? pair_score(workspace, a, b, score, error)
-                           : reference_score(workspace->scoring, a, b, workspace->pace.gate, score, error);
+                           : reference_score(workspace->scoring, a, b, workspace->sentry.gate, score, error);
 }
 
 static bool score_tile(void *context, size_t index, unsigned thread, Error *error) {
@@ -79,7 +79,7 @@ static bool score_tile(void *context, size_t index, unsigned thread, Error *erro
     Tile tile = {swapped ? queries : targets, swapped ? targets : queries,
                  score_of(work, queries.range.first, targets.range.first)};
     if (!cut->by_pairs &&
-        !workspace->simd->score_lanes(&search->scoring, &tile, &workspace->scratch, &workspace->pace, error))
+        !workspace->simd->score_lanes(&search->scoring, &tile, &workspace->scratch, &workspace->sentry, error))
         return false;
 
     for (uint32_t query = queries.range.first; query < queries.range.end; query++) {
@@ -136,10 +136,10 @@ static bool align_hit(void *context, size_t index, unsigned thread, Error *error
     Workspace *workspace = &work->seats[thread].workspace;
     const Hit *hit = &work->hits->hits[index];
     Layout layout = layout_of_hit(work->search, hit);
-    if (!pace_pair(workspace, layout.rows, layout.columns, error)) return false;
+    if (!sentry_pair(workspace, layout.rows, layout.columns, error)) return false;
     bool ok = workspace->simd
                   ? pair_align(workspace, &layout, hit->score, error)
-                  : reference_align(workspace->scoring, &layout, workspace->pace.gate, &workspace->trail, error);
+                  : reference_align(workspace->scoring, &layout, workspace->sentry.gate, &workspace->trail, error);
     if (!ok) return false;
     Trace trace = trail_trace(&workspace->trail);
     pthread_mutex_lock(&work->lock);

@@ -60,9 +60,9 @@ static uint8_t *pair_start(Pair *pair, size_t count, Error *error) {
 static bool pair_sweep(const Pair *pair, Range *rows, Sweep *sweep, Error *error) {
     uint32_t row = rows->first, row_steps = pair->stripes.segments + 8;
     while (row < rows->end && sweep->best < sweep->limit) {
-        Sequence residues = {pair->rows.residues + row, MIN(rows->end - row, PACE_STEPS / row_steps)};
+        Sequence residues = {pair->rows.residues + row, MIN(rows->end - row, SENTRY_STEPS / row_steps)};
         uint32_t done = pair->workspace->simd->sweep_rows(&pair->stripes, residues, sweep);
-        if (!pace_step(&pair->workspace->pace, done * row_steps, error)) return false;
+        if (!sentry_step(&pair->workspace->sentry, done * row_steps, error)) return false;
         row += done;
     }
     rows->end = row;

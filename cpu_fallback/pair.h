@@ -9,7 +9,7 @@
 typedef struct {
     const Simd *simd;
     const Scoring *scoring;
-    Pace pace;
+    Sentry sentry;
     Scratch scratch;
     Trail trail;
 } Workspace;

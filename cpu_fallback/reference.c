@@ -8,7 +8,7 @@
  * rows between them again, which gives exactly the choices that the full matrix would. */
 #include "cpu_fallback/reference.h"
 
-#include "cpu_fallback/pace.h"
+#include "cpu_fallback/sentry.h"
 #include "kernels/base/array.h"
 
 #include <stdlib.h>
@@ -29,7 +29,7 @@ enum { SOURCE_BITS = 3, OPENS_ALONG = 4, OPENS_DOWN = 8 };
 typedef struct {
     const Scoring *scoring;
     Sequence rows, columns;
-    Pace pace;
+    Sentry sentry;
 } Matrix;
 
 /* The first cell, in reading order, with the highest score. */
@@ -84,7 +84,7 @@ static bool find_peak(Matrix *matrix, Peak *found, Error *error) {
     bool ok = true;
     for (uint32_t i = 0; ok && i < matrix->rows.length; i++) {
         next_row(matrix, i, width, cells, &peak, NULL);
-        ok = pace_step(&matrix->pace, width, error);
+        ok = sentry_step(&matrix->sentry, width, error);
     }
     free(cells);
     *found = peak;
@@ -130,7 +130,7 @@ static bool walk_tile(Walk *walk, uint32_t top, Cell *cells, Error *error) {
     bool ok = true;
     for (uint32_t i = 0; ok && i < height; i++) {
         next_row(walk->matrix, top + i, width, cells, NULL, choices + (size_t)i * width);
-        ok = pace_step(&walk->matrix->pace, width, error);
+        ok = sentry_step(&walk->matrix->sentry, width, error);
     }
     while (ok && !walk->finished && trail->row > top)
         step_back(walk, choices[(size_t)(trail->row - top - 1) * width + trail->column - 1]);
@@ -150,7 +150,7 @@ static bool walk_up(Walk *walk, uint32_t top, Cell *cells, Error *error) {
         bool ok = true;
         for (uint32_t i = 0; ok && i < height / 2; i++) {
             next_row(walk->matrix, top + i, width, middle, NULL, NULL);
-            ok = pace_step(&walk->matrix->pace, width, error);
+            ok = sentry_step(&walk->matrix->sentry, width, error);
         }
         ok = ok && walk_up(walk, top + height / 2, middle, error);
         free(middle);

@@ -190,7 +190,7 @@ static void write_scores(const Kernel *kernel, const Vector *peaks, const Side *
     }
 }
 
-bool SIMD_NAME(score_lanes)(const Scoring *scoring, const Tile *tile, Scratch *scratch, Pace *pace, Error *error) {
+bool SIMD_NAME(score_lanes)(const Scoring *scoring, const Tile *tile, Scratch *scratch, Sentry *sentry, Error *error) {
     const Side *rows = &tile->rows;
     size_t sequences = rows->range.end - rows->range.first;
     size_t most_rows = rows->set->starts[rows->range.end] - rows->set->starts[rows->range.first] + sequences;
@@ -217,7 +217,7 @@ bool SIMD_NAME(score_lanes)(const Scoring *scoring, const Tile *tile, Scratch *s
             state += kernel->levels + 2 * count;
             profile_rows += count + 1;
         }
-        if (!pace_step(pace, (uint32_t)(most_rows + VECTOR_BYTES) * PASS_COLUMNS, error)) return false;
+        if (!sentry_step(sentry, (uint32_t)(most_rows + VECTOR_BYTES) * PASS_COLUMNS, error)) return false;
     }
     return true;
 }

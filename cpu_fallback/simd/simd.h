@@ -3,8 +3,8 @@
 #ifndef KINDRED_CPU_FALLBACK_SIMD_H
 #define KINDRED_CPU_FALLBACK_SIMD_H
 
-#include "cpu_fallback/pace.h"
 #include "cpu_fallback/scratch.h"
+#include "cpu_fallback/sentry.h"
 
 /* A score that 8 bits could not settle. */
 enum { SCORE_UNKNOWN = -1 };
@@ -25,7 +25,7 @@ typedef struct {
 /* Scores a tile with one sequence to each 8-bit lane, so `lanes` has at most a vector's bytes of them. A score is exact
  * or SCORE_UNKNOWN, which stands for those from about 200 up, and those that do not exceed the cost of one gap. The
  * scratch holds two vectors for each residue of `rows`, and some forty for each sequence. */
-typedef bool ScoreLanes(const Scoring *scoring, const Tile *tile, Scratch *scratch, Pace *pace, Error *error);
+typedef bool ScoreLanes(const Scoring *scoring, const Tile *tile, Scratch *scratch, Sentry *sentry, Error *error);
 
 /* One pair's columns, striped as in Farrar (2007): lane k of vector v is column k * segments + v. A row of scores is
  * `segments` vectors and then one more, the carry: for each lane, the gap along the row that enters it from the lanes

@@ -174,7 +174,7 @@ START_TEST(a_very_tall_pair_is_traced) {
     ck_assert_int_eq(hits.hits[0].score, 11 * HALF + 9 * 2 * HALF - 11 - GAP);
     ck_assert(hits.hits[0].query_start == BEFORE && hits.hits[0].target_start == 0 && hits.hits[0].run_count == 3);
     const Run path[] = {run_make(STEP_PAIR, HALF), run_make(STEP_QUERY, GAP), run_make(STEP_PAIR, 2 * HALF)};
-    ck_assert_mem_eq(hit_path(&hits, hits.hits), path, sizeof path);
+    ck_assert_int_eq(memcmp(hit_path(&hits, hits.hits), path, sizeof path), 0);
     hit_list_free(&hits);
     cpu_backend.close(device);
     sample_free(&sample);

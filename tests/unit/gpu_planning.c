@@ -1,0 +1,279 @@
+/* The GPUs' launch planning, which needs no device: what the kernels rely on must hold for sets of every shape. */
+#include "kernels/base/array.h"
+#include "kernels/gpu/pace.h"
+#include "kernels/gpu/schedule.h"
+#include "tests/support/generate.h"
+#include "tests/support/suite.h"
+
+#include <stdlib.h>
+
+/* Check writes to a file for each assertion that passes, which is too slow inside these loops. */
+#define EXPECT(condition) ((condition) ? (void)0 : ck_abort_msg("%s does not hold", #condition))
+
+enum { ROUNDS = 150, BASE = 1000, ROW_SIZE = 7 };
+
+/* Planning reads lengths only, so the residues are left unset. */
+static SequenceSet set_of_lengths(Random *random, uint32_t count, uint32_t shortest, uint32_t longest) {
+    uint32_t *starts = calloc(count + 1, sizeof *starts), length = longest;
+    for (uint32_t i = 0; i < count; i++) {
+        starts[i + 1] = starts[i] + length;
+        /* A few giants, then a long slow fall, as in a real database. */
+        uint32_t fall = (length - shortest) / (i < 4 ? 2 : count / 4 + 1) + (random_below(random, count) < longest);
+        length -= MIN(generate_between(random, 0, fall), length - shortest);
+    }
+    return (SequenceSet){malloc(starts[count]), starts, count};
+}
+
+static void set_free(SequenceSet set) {
+    free((void *)set.residues);
+    free((void *)set.starts);
+}
+
+static uint32_t length_at(const SequenceSet *set, uint32_t index) {
+    return set->starts[index + 1] - set->starts[index];
+}
+
+static SequenceSet any_set(Random *random) {
+    static const uint32_t longest[] = {1, 3, 33, 256, 257, 2000, 35000, MAX_SEQUENCE_LENGTH};
+    uint32_t count = generate_between(random, 1, random_below(random, 2) ? 10 : 400);
+    return set_of_lengths(random, count, 1, longest[random_below(random, COUNT_OF(longest))]);
+}
+
+/* Goes through the text chunk by chunk, expecting the targets in the order of their columns. */
+static void check_text(const Shelves *shelves, const TargetPlace *const *by_column, uint32_t count, uint32_t teams) {
+    uint32_t column = 0, text = TEAM_LANES, longest = 0;
+    uint64_t steps = 0;
+    for (const Shelf *shelf = shelves->shelves; shelf < shelves->shelves + shelves->count; shelf++) {
+        EXPECT(shelf->text == text && shelf->steps % STEP_GRAIN == 0);
+        for (uint32_t team = 0; team < teams; team++, text += shelf->steps) {
+            EXPECT(shelves->chunk_columns[(shelf - shelves->shelves) * teams + team] == column);
+            for (uint32_t vacant = text; column < count && by_column[column]->text < text + shelf->steps; column++) {
+                uint32_t end = by_column[column]->text + by_column[column]->length + 1; /* after its separator */
+                EXPECT(by_column[column]->text >= vacant && end - vacant >= STEP_GRAIN);
+                EXPECT(end + TEAM_LANES - 1 <= text + shelf->steps); /* the last lane gets there too */
+                vacant = end;
+            }
+        }
+        steps += shelf->steps;
+        longest = MAX(longest, shelf->steps);
+    }
+    EXPECT(column == count && shelves->text_size == text + TEAM_LANES);
+    EXPECT(shelves->steps == steps && shelves->longest == longest);
+}
+
+START_TEST(shelves_hold_each_target_once_and_apart) {
+    Random random = test_random();
+    Shelves shelves = {0};
+    for (int round = 0; round < ROUNDS; round++) {
+        SequenceSet set = any_set(&random);
+        uint32_t first = round % 2 ? generate_between(&random, 0, set.count - 1) : 0, count = set.count - first;
+        uint32_t teams = 1 << generate_between(&random, 0, 6);
+        Error error;
+        ASSERT_OK(shelves_plan(&shelves, &set, first, BASE, teams, generate_between(&random, 1, 300), &error));
+        EXPECT(shelves.targets.first == first && shelves.targets.end == set.count);
+        const TargetPlace **by_column = calloc(count, sizeof(void *));
+        for (uint32_t target = first; target < set.count; target++) {
+            const TargetPlace *place = &shelves.places[target];
+            EXPECT(place->start == BASE + set.starts[target] && place->length == length_at(&set, target));
+            EXPECT(place->length_class == length_class(place->length));
+            EXPECT(place->column < count && !by_column[place->column]);
+            by_column[place->column] = place;
+        }
+        check_text(&shelves, by_column, count, teams);
+        free(by_column);
+        set_free(set);
+    }
+    shelves_free(&shelves);
+}
+END_TEST
+
+/* Follows one track through a strip, adding each query's columns to `placed`. Returns how many queries start there. */
+static uint32_t check_track(const PanelLane *lanes, size_t count, uint32_t track, uint32_t bits, const SequenceSet *set,
+                            Range queries, uint32_t *placed) {
+    uint32_t started = 0, unfinished = UINT32_MAX;
+    for (const PanelLane *lane = lanes; lane < lanes + count; lane++) {
+        EXPECT((lane->continues & bits) == (unfinished == UINT32_MAX ? 0 : bits));
+        if (!lane->columns[track] && unfinished == UINT32_MAX) continue;
+        uint32_t query = queries.first + lane->scores[track] / ROW_SIZE;
+        EXPECT(lane->scores[track] % ROW_SIZE == 0 && query < queries.end);
+        EXPECT(unfinished == UINT32_MAX ? !placed[query] : query == unfinished);
+        EXPECT(lane->start[track] == set->starts[query] + placed[query]);
+        EXPECT(lane->columns[track] == MIN(length_at(set, query) - placed[query], LANE_COLUMNS));
+        started += !placed[query];
+        placed[query] += lane->columns[track];
+        unfinished = placed[query] < length_at(set, query) ? query : UINT32_MAX;
+    }
+    EXPECT(unfinished == UINT32_MAX);
+    return started;
+}
+
+START_TEST(strips_hold_each_query_whole) {
+    const uint32_t tracks = _i;
+    Random random = test_random();
+    Strips strips = {0};
+    for (int round = 0; round < ROUNDS; round++) {
+        SequenceSet set = any_set(&random);
+        Range queries = {round % 2 ? generate_between(&random, 0, set.count - 1) : 0, 0};
+        queries.end = generate_between(&random, queries.first + 1, set.count);
+        uint32_t limit = generate_between(&random, 1, 40), *placed = calloc(set.count, sizeof *placed),
+                 next = queries.first;
+        Error error;
+        ASSERT_OK(strips_plan(&strips, &set, queries, tracks, limit, ROW_SIZE, &error));
+        for (size_t strip = 0; strip < strips.count; strip++) {
+            uint32_t panels = strips.first_panels[strip + 1] - strips.first_panels[strip];
+            EXPECT(panels >= 1 && panels <= MAX(limit, DIVIDE_UP(length_at(&set, next), PANEL_COLUMNS)));
+            const PanelLane *lanes = strips.lanes + (size_t)strips.first_panels[strip] * TEAM_LANES;
+            for (uint32_t track = 0; track < tracks; track++) {
+                uint32_t bits = tracks == 2 ? 0xffffU << 16 * track : UINT32_MAX;
+                next += check_track(lanes, (size_t)panels * TEAM_LANES, track, bits, &set, queries, placed);
+            }
+        }
+        EXPECT(next == queries.end);
+        free(placed);
+        set_free(set);
+    }
+    strips_free(&strips);
+}
+END_TEST
+
+typedef struct {
+    Shelves shelves;
+    Strips strips;
+    Schedule schedule;
+} Launches;
+
+/* As the scorer does, with two tracks. It frees both sets. */
+static void plan_launches(Launches *plan, SequenceSet queries, SequenceSet targets, uint32_t teams, uint32_t slots,
+                          uint64_t edge_limit) {
+    Error error;
+    ASSERT_OK(shelves_plan(&plan->shelves, &targets, 0, 0, teams, slots, &error));
+    uint32_t limit =
+        schedule_panel_limit(&plan->shelves, DIVIDE_UP(queries.starts[queries.count], 2 * PANEL_COLUMNS), slots);
+    ASSERT_OK(strips_plan(&plan->strips, &queries, (Range){0, queries.count}, 2, limit, ROW_SIZE, &error));
+    ASSERT_OK(schedule_plan(&plan->schedule, &plan->shelves, &plan->strips, teams, slots, edge_limit, &error));
+    set_free(queries);
+    set_free(targets);
+}
+
+static void launches_free(Launches *plan) {
+    shelves_free(&plan->shelves);
+    strips_free(&plan->strips);
+    schedule_free(&plan->schedule);
+}
+
+/* The passes go through the shelves in order, each against all panels, and are cut only between strips. */
+static void check_passes(const Launches *plan, uint32_t teams) {
+    uint32_t shelf = 0, strip = 0;
+    for (const Pass *pass = plan->schedule.passes; pass < plan->schedule.passes + plan->schedule.pass_count; pass++) {
+        EXPECT(shelf < plan->shelves.count && pass->first_chunk == shelf * teams);
+        EXPECT(pass->text == plan->shelves.shelves[shelf].text && pass->steps == plan->shelves.shelves[shelf].steps);
+        EXPECT(pass->first_panel == plan->strips.first_panels[strip] && pass->end_panel > pass->first_panel);
+        while (strip < plan->strips.count && plan->strips.first_panels[strip] < pass->end_panel) strip++;
+        EXPECT(pass->end_panel == plan->strips.first_panels[strip]);
+        if (strip == plan->strips.count) shelf++, strip = 0;
+    }
+    EXPECT(shelf == plan->shelves.count && !strip);
+}
+
+/* The slots share out the passes, and each has scratch memory of its own for the longest of them. */
+static void check_slots(const Schedule *schedule, uint32_t teams) {
+    uint64_t edges = 0, longest = 0;
+    uint32_t next = 0;
+    for (size_t i = 0; i < schedule->slot_count; i++) {
+        const Slot *slot = &schedule->slots[i];
+        EXPECT(slot->first_pass == next && slot->end_pass > next && slot->edges == edges);
+        uint64_t steps = 0;
+        for (; next < slot->end_pass; next++) {
+            const Pass *pass = &schedule->passes[next];
+            EXPECT(slot->edge_stride >= pass->steps + TEAM_LANES);
+            steps += (uint64_t)(pass->end_panel - pass->first_panel) * pass->steps;
+        }
+        EXPECT(schedule->slot_steps[i] == steps);
+        longest = MAX(longest, steps);
+        edges += (uint64_t)slot->edge_stride * teams;
+    }
+    EXPECT(next == schedule->pass_count && schedule->longest == longest);
+    EXPECT(schedule->edge_bytes == edges * 2 * sizeof(uint32_t));
+}
+
+START_TEST(a_schedule_pairs_each_shelf_with_each_strip_within_its_limits) {
+    Random random = test_random();
+    Launches plan = {0};
+    for (int round = 0; round < ROUNDS; round++) {
+        uint32_t teams = 1 << generate_between(&random, 0, 6), slots = generate_between(&random, 1, 300);
+        uint64_t edge_limit = 1ULL << generate_between(&random, 10, 30);
+        SequenceSet queries = any_set(&random);
+        plan_launches(&plan, queries, any_set(&random), teams, slots, edge_limit);
+        EXPECT(plan.schedule.slot_count <= slots);
+        EXPECT(plan.schedule.edge_bytes <= edge_limit || plan.schedule.slot_count == 1);
+        check_passes(&plan, teams);
+        check_slots(&plan.schedule, teams);
+    }
+    launches_free(&plan);
+}
+END_TEST
+
+START_TEST(a_large_search_wastes_little_of_a_large_card) {
+    enum { TEAMS = 32, SLOTS = 264 };
+    Random random = test_random();
+    SequenceSet queries = set_of_lengths(&random, 1000, 100, 4000), targets = set_of_lengths(&random, 100000, 30, 8000);
+    double columns = queries.starts[queries.count], rows = targets.starts[targets.count];
+    Launches plan = {0};
+    plan_launches(&plan, queries, targets, TEAMS, SLOTS, 1 << 29);
+    double panels = strips_panels(&plan.strips), steps = (double)plan.shelves.steps;
+    ck_assert_double_gt(rows / (steps * TEAMS), 0.95);
+    ck_assert_double_gt(columns / (panels * 2 * PANEL_COLUMNS), 0.9);
+    ck_assert_double_gt(steps * panels / SLOTS / (double)plan.schedule.longest, 0.95);
+    launches_free(&plan);
+}
+END_TEST
+
+/* One launch on an imagined device that takes this long for a step at full load. Returns its seconds. */
+static double launch(Pace *pace, double step_seconds, double load) {
+    uint32_t steps = pace_steps(pace, 1);
+    ck_assert(steps > 0 && steps % STEP_GRAIN == 0);
+    double seconds = 20e-6 + steps * step_seconds * load;
+    pace_learn(pace, steps, load, seconds);
+    return seconds;
+}
+
+static const double STEP_SECONDS[] = {1e-8, 3e-7, 1e-5, 1e-4};
+
+START_TEST(launches_settle_at_the_aim_without_overshooting) {
+    Pace pace = pace_start();
+    double seconds = 0;
+    for (int i = 0; i < 12; i++) ck_assert_double_lt(seconds = launch(&pace, STEP_SECONDS[_i], 1), 2 * PACE_SECONDS);
+    ck_assert_double_eq_tol(seconds, PACE_SECONDS, PACE_SECONDS / 10);
+
+    /* A nearly idle device looks fast, which must not lengthen the next full launch. */
+    for (int i = 0; i < 12; i++) launch(&pace, STEP_SECONDS[_i], 0.01);
+    ck_assert_double_lt(launch(&pace, STEP_SECONDS[_i], 1), 1.1 * PACE_SECONDS);
+
+    /* One slow launch, as when a game starts, is enough to learn from. */
+    launch(&pace, 10 * STEP_SECONDS[_i], 1);
+    ck_assert_double_lt(launch(&pace, 10 * STEP_SECONDS[_i], 1), 1.1 * PACE_SECONDS);
+}
+END_TEST
+
+START_TEST(odd_timings_leave_the_pace_usable) {
+    Pace pace = {4000};
+    ck_assert_uint_eq(pace_steps(&pace, 10), 400);
+    ck_assert_uint_eq(pace_steps(&pace, 0.1), 4000);
+    ck_assert_uint_gt(pace_steps(&pace, 1e9), 0);
+    pace_learn(&pace, 8, 1, PACE_SECONDS / 100); /* the tail of a batch */
+    ck_assert_uint_eq(pace_steps(&pace, 1), 4000);
+    pace_learn(&pace, 4000, 1, 0); /* a clock that stood still */
+    ck_assert_uint_le(pace_steps(&pace, 1), 4 * 4000);
+    pace_learn(&pace, 4000, 1, 3600); /* a computer that slept */
+    ck_assert_uint_gt(pace_steps(&pace, 1), 0);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, shelves_hold_each_target_once_and_apart);
+    tcase_add_loop_test(tests, strips_hold_each_query_whole, 1, 3);
+    tcase_add_test(tests, a_schedule_pairs_each_shelf_with_each_strip_within_its_limits);
+    tcase_add_test(tests, a_large_search_wastes_little_of_a_large_card);
+    tcase_add_loop_test(tests, launches_settle_at_the_aim_without_overshooting, 0, COUNT_OF(STEP_SECONDS));
+    tcase_add_test(tests, odd_timings_leave_the_pace_usable);
+}
