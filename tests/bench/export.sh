@@ -7,10 +7,10 @@
 source "$(dirname "$0")/lib.bash"
 cd "$WORK"
 
-# Prints the peak resident memory of a command, in MB.
-peak_memory() {
-    "$(type -P time)" -f %M -o memory "$@" >/dev/null 2>&1
-    calculate "$(cat memory) * 1.024 / 1000" %.0f
+# measure_export OPTION...: as `measure`, and sets MEGABYTES, the peak of resident memory.
+measure_export() {
+    measure "$(type -P time)" -f %M -o memory "$KINDRED" export -o /dev/null "$@"
+    MEGABYTES=$(calculate "$(cat memory) * 1.024 / 1000" %.0f)
 }
 
 # A block is the size of the file, so the copies make equal units, which are computed once. Export still does all of its
@@ -24,11 +24,10 @@ finish_copies() {
 
 # time_export JOB OPTION...: sets MICROSECONDS, of CPU for each hit.
 time_export() {
-    local command=("$KINDRED" export --job "$@" -o /dev/null)
-    measure "${command[@]}"
+    measure_export --job "$@"
     HITS=$(sed -n 's/.*wrote \([0-9,]*\) hit.*/\1/p' stderr)
     MICROSECONDS=$(calculate "1e6 * $CPU_SECONDS / ${HITS//,/}")
-    report "$HITS hits ${*:2}" "$WALL_SECONDS s, $MICROSECONDS us of CPU a hit, $(peak_memory "${command[@]}") MB"
+    report "$HITS hits ${*:2}" "$WALL_SECONDS s, $MICROSECONDS us of CPU a hit, $MEGABYTES MB"
 }
 
 scale_hits() {
@@ -54,10 +53,8 @@ time_units() {
     "$KINDRED" plan -q short.faa --job units --block-size 200 >log 2>&1
     rm -r units/units
     "$BUILD/tests/server/blank_results" units
-    local command=("$KINDRED" export --job units --partial)
-    measure "${command[@]}"
-    report "$(sed -n 's/.* of \([0-9,]* units\).*/\1/p' stderr)" \
-        "$WALL_SECONDS s, $CPU_SECONDS s of CPU, $(peak_memory "${command[@]}") MB"
+    measure_export --job units --partial
+    report "$(sed -n 's/.* of \([0-9,]* units\).*/\1/p' stderr)" "$WALL_SECONDS s, $CPU_SECONDS s of CPU, $MEGABYTES MB"
     rm -r units
 }
 
