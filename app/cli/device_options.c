@@ -44,7 +44,7 @@ void devices_describe(const Engine *engine, const Error *passed_over, const Obse
 
 void run_describe(const RunReport *report, const Observer *observer) {
     if (report->computed)
-        observer_note(observer, "computed %s: %scells in %s, %sCUPS", quantity_of(report->computed, "unit").text,
-                      quantity_scaled(report->cells).text, quantity_duration(report->seconds).text,
+        observer_note(observer, "computed %s: %.3g cells in %s, %sCUPS", quantity_of(report->computed, "unit").text,
+                      report->cells, quantity_duration(report->seconds).text,
                       quantity_scaled(report->cells / MAX(report->seconds, 1e-6)).text);
 }

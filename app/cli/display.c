@@ -28,6 +28,13 @@ void display_message(Display *display, const char *line) {
     fprintf(display->stream, "kindred: %s\n", shown);
 }
 
+/* "64.0 MB", but "4.52 T cells". */
+static void put_amount(Bytes *line, double amount, const char *unit) {
+    Quantity number = quantity_scaled(amount);
+    bool apart = strlen(unit) > 1 && number.text[strlen(number.text) - 1] != ' ';
+    bytes_printf(line, "%s%s%s", number.text, apart ? " " : "", unit);
+}
+
 static void describe(const Stage *stage, double elapsed, bool with_bar, Bytes *line) {
     double speed = (stage->done - stage->done_at_start) / elapsed;
     bytes_printf(line, "%s ", stage->name);
@@ -37,10 +44,12 @@ static void describe(const Stage *stage, double elapsed, bool with_bar, Bytes *l
         if (with_bar) bytes_printf(line, "[%-*.*s] ", BAR_WIDTH, filled, "####################");
         bytes_printf(line, "%d%%", (int)(share * 100));
     } else {
-        bytes_printf(line, "%s%s", quantity_scaled(stage->done).text, stage->unit);
+        put_amount(line, stage->done, stage->unit);
     }
     if (speed <= 0) return;
-    bytes_printf(line, ", %s%s/s", quantity_scaled(speed).text, stage->unit);
+    bytes_printf(line, ", ");
+    put_amount(line, speed, stage->unit);
+    bytes_printf(line, "/s");
     if (stage->total > stage->done)
         bytes_printf(line, ", %s left", quantity_duration((stage->total - stage->done) / speed).text);
 }

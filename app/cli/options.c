@@ -49,11 +49,11 @@ static Slot *table_find(Table *table, int code) {
     return NULL;
 }
 
-/* strtod alone would also take blanks, hexadecimal, "nan" and "inf". */
+/* strtod alone would also take blanks, hexadecimal, "nan" and "inf". An overflow fails the test of the range. */
 static bool read_number(const char *text, double *value) {
     char *end;
     *value = strtod(text, &end);
-    return end != text && !*end && !text[strspn(text, "0123456789+-.eE")] && isfinite(*value);
+    return end != text && !*end && !text[strspn(text, "0123456789+-.eE")];
 }
 
 bool option_read_real(const char *text, double least, double most, double *value, Error *error) {
