@@ -1,6 +1,13 @@
-/* AVX-512 for Intel's cores. They take the maximum of full vectors on one port only, which alone would make them no
- * faster than with AVX2. A comparison and a blend can run on the other port. See vector.h. */
+/* AVX-512 for Intel's cores. They take the maximum of full vectors on one port only, which leaves the other half idle.
+ * Comparisons, blends and masked stores do not need that port. See vector.h. */
 #include "cpu_fallback/simd/avx512.h"
 
-#define MAX_U8_ASIDE(a, b)                                                                                             \
-    ((Vector)_mm512_mask_blend_epi8(_mm512_cmpgt_epu8_mask((__m512i)(a), (__m512i)(b)), (__m512i)(b), (__m512i)(a)))
+#define HAVE_MAX_ASIDE
+
+INLINE Vector max_u8_aside(Vector a, Vector b) {
+    return (Vector)_mm512_mask_blend_epi8(_mm512_cmpgt_epu8_mask((__m512i)a, (__m512i)b), (__m512i)b, (__m512i)a);
+}
+
+INLINE void raise_u8(Vector *place, Vector value) {
+    _mm512_mask_storeu_epi8(place, _mm512_cmpgt_epu8_mask((__m512i)value, (__m512i)*place), (__m512i)value);
+}

@@ -126,7 +126,7 @@ INLINE void next_cell(Columns *columns, int j, Edge *left, const Vector *next, V
         Vector gaps = pin(max_u8(left->along, columns->down[j]));
         left->score = pin(max_u8(diagonal, gaps));
         opened = pin(left->score - open);
-        peaks[j] = pin(MAX_U8_ASIDE(gaps, peaks[j]));
+        raise_u8(&peaks[j], gaps);
     } else {
         /* No gap opens from the gap along the row: two gaps that touch score the same in the other order. */
         Vector above = pin(max_u8(diagonal, columns->down[j]));
@@ -135,7 +135,7 @@ INLINE void next_cell(Columns *columns, int j, Edge *left, const Vector *next, V
         opened = pin(max_u8(opened, zeros[j + 1]));
     }
     left->along = pin(max_u8(left->along, opened));
-    columns->down[j] = pin(j % 2 ? max_u8(columns->down[j], opened) : MAX_U8_ASIDE(columns->down[j], opened));
+    columns->down[j] = pin(j % 2 ? max_u8(columns->down[j], opened) : max_u8_aside(columns->down[j], opened));
 }
 
 /* The lower row runs one column behind, which gives the processor two chains of work that do not wait for each other.

@@ -4,7 +4,6 @@
  *   PASS_COLUMNS           the columns, an even number, whose state fits in the registers
  *   VECTOR_REGISTER        the constraint for a vector in an asm statement
  *   max_u8, max_i16, max_i32
- *   MAX_U8_ASIDE           optional: max_u8 by other units of the core, for a fifth of the maxima
  *   less_u16               a - b, but not under 0
  *   any_set                whether a comparison holds in any lane
  *   look_up                table[index] in each byte, for a table of 32
@@ -35,8 +34,15 @@ enum { TABLE_SIZE = 32 };
 
 #include HEADER_OF(SIMD_SET)
 
-#ifndef MAX_U8_ASIDE
-#define MAX_U8_ASIDE max_u8
+/* Two more ways to a maximum, which a header may replace with ones that use other units of the core. */
+#ifndef HAVE_MAX_ASIDE
+INLINE Vector max_u8_aside(Vector a, Vector b) {
+    return max_u8(a, b);
+}
+
+INLINE void raise_u8(Vector *place, Vector value) {
+    *place = max_u8(value, *place);
+}
 #endif
 
 INLINE Vector splat_u8(int32_t value) {
