@@ -24,7 +24,8 @@ $(PORTABLE_HEADERS):
 
 # $(call cross,WIN64) gives the variables of the make for that platform.
 cross = BUILD=$(BUILD)/$(PLATFORM_$(1)) CROSS=$(1) CC='$(CC_$(1))' AR="$$($(CC_$(1)) -print-prog-name=ar)" \
-        CPPFLAGS='-idirafter $(PORTABLE_HEADERS)' BOINC_PREFIX=$(BOINC_$(1)) NVCC='$(NVCC_$(1))' FATBIN=$(FATBIN)
+        CPPFLAGS='-idirafter $(PORTABLE_HEADERS)' BOINC_PREFIX=$(BOINC_$(1)) NVCC='$(NVCC_$(1))' FATBIN=$(FATBIN) \
+        $(if $(filter ARM64 WIN32,$(1)),--old-file=no-cuda)
 
 .PHONY: windows arm64 dist app-version
 windows: cross-WIN64 cross-WIN32 ## Windows programs, in build/windows_x86_64/bin and build/windows_intelx86/bin

@@ -20,7 +20,8 @@ static Channel *open_channels(void) {
     FILE *file = memory ? fopen("init_data.xml", "wb") : NULL;
     if (!file) return NULL;
     fprintf(file,
-            "<app_init_data>\n<comm_obj_name>%s</comm_obj_name>\n<client_pid>%lu</client_pid>\n</app_init_data>\n",
+            "<app_init_data>\n<comm_obj_name>%s</comm_obj_name>\n<client_pid>%lu</client_pid>\n"
+            "<gpu_type>ATI</gpu_type>\n<gpu_opencl_dev_index>0</gpu_opencl_dev_index>\n</app_init_data>\n",
             name + strlen("shm_"), GetCurrentProcessId());
     return fclose(file) == 0 ? MapViewOfFile(memory, FILE_MAP_ALL_ACCESS, 0, 0, 0) : NULL;
 }

@@ -39,6 +39,11 @@ teardown() {
     assert_same_job wine "$WIN32/bin/kindred.exe"
 }
 
+@test "64-bit Windows gives the same bytes through OpenCL, which wine hands to PoCL" {
+    wine "$WIN64/bin/kindred.exe" search -q in.faa --backend opencl --outfmt '6 std score btop qcovhsp' -o hits.tsv
+    assert_same_file "$REFERENCE/usual.tsv" hits.tsv
+}
+
 @test "the SIMD kernels agree with the reference on both" {
     for platform in "$WIN64" "$WIN32"; do assert_conforms sse2 wine "$platform/tests/conformance.exe" cpu; done
 }
@@ -141,4 +146,17 @@ under_client() {
         assert_same_file "$EXPECTED_RESULT" result
         cd ..
     done
+}
+
+@test "a GPU worker keeps its normal priority, quits when told, and resumes to the same bytes" {
+    need_workers
+    kindred plan -q "$PROTEINS" --job job
+    kindred run --job job --backend cpu
+    lay_out_task job
+    OPENCL_LAYERS=$BUILD/ under_client "$WIN64" quit kindred_opencl.exe
+    assert_matches "$output" '^priority 0$'
+    [[ ! -e result ]]
+
+    under_client "$WIN64" finish kindred_cpu.exe
+    assert_same_file "$EXPECTED_RESULT" result
 }
