@@ -14,10 +14,11 @@ server_start
 BENCH_RUNS=1
 proteins=$(workload DB)
 measure "$KINDRED" plan -q "$proteins" --job "$WORK/job" --block-size $(($(residues "$proteins") / 447))
-planning=$WALL_SECONDS
+planning=$WALL_SECONDS planning_cpu=$CPU_SECONDS
 measure "$KINDRED" submit --job "$WORK/job" --project "$PROJECT"
 submitting=$WALL_SECONDS
 report "plan and submit $(sql 'select count(*) from workunit') units, seconds" \
     "$(calculate "$planning + $submitting" %.0f) ($planning and $submitting)" "under 600"
+report "their CPU seconds, without the database's" "$planning_cpu and $CPU_SECONDS"
 measure "$KINDRED" submit --job "$WORK/job" --project "$PROJECT"
 report "submit again, with nothing to send, seconds" "$WALL_SECONDS"
