@@ -1,17 +1,17 @@
 #!/usr/bin/env bash
-# `status` on a job of a million units, against `find` asking for the time of each result. It needs about 10 GB in
+# `status` on a job of a million units, against `find` asking for the time of each result. It needs about 4 GB in
 # TMPDIR, and is slow to set up unless that is in memory.
 #   STATUS_UNITS   about how many units (default: 1000000)
 # shellcheck source=tests/bench/lib.bash
 source "$(dirname "$0")/lib.bash"
 
 cd "$WORK"
-# Blocks of ten short proteins, all against all.
-blocks=$(calculate "sqrt(2 * ${STATUS_UNITS:-1000000})" %.0f)
-awk -v most=$((10 * blocks)) '/^>/ { getline; if (length >= 20 && !seen[$0 = substr($0, 1, 20)]++ && n++ < most)
+# Blocks of 100 short proteins, all against all, and then a unit for each query.
+blocks=$(calculate "sqrt(2 * ${STATUS_UNITS:-1000000} / 100)" %.0f)
+awk -v most=$((100 * blocks)) '/^>/ { getline; if (length >= 20 && !seen[$0 = substr($0, 1, 20)]++ && n++ < most)
     print ">p" n "\n" $0 }' "$(workload DB)" >proteins.faa
-"$KINDRED" plan -q proteins.faa --job job --block-size 200 >plan.log 2>&1
-rm -r job/units
+"$KINDRED" plan -q proteins.faa --job job --block-size 2000 >plan.log 2>&1
+"$BUILD/tests/server/split_units" job
 "$BUILD/tests/server/blank_results" job
 
 measure find job/results -type f -mtime +1

@@ -1,6 +1,6 @@
 /* shrink_limit JOB BYTES: gives each unit of a fresh job that size limit, so that its results are cut. `plan` would
  * answer a small limit with small units. */
-#include "app/job/manifest.h"
+#include "tests/server/rewrite.h"
 
 #include <stdlib.h>
 
@@ -19,17 +19,12 @@ static bool shrink(const char *folder, Hash *name, uint64_t limit, Error *error)
 
 int main(int argc, char **argv) {
     Job job = {0};
-    Path path;
     Error error;
     bool ok = (argc == 3 || FAIL(&error, ERROR_USAGE, "JOB BYTES")) && job_open(&job, argv[1], &error);
     for (size_t i = 0; ok && i < job.unit_count; i++)
         ok = shrink(argv[1], &job.units[i].name, strtoull(argv[2], NULL, 10), &error);
-    Bytes old = job.manifest; /* the job's paths point into it */
-    job.manifest = (Bytes){0};
-    ok = ok && manifest_format(&job, &error) && path_format(&path, &error, "%s/" MANIFEST_NAME, argv[1]) &&
-         file_write(path.text, job.manifest.data, job.manifest.size, &error);
+    ok = ok && manifest_rewrite(&job, &error);
     if (!ok) fprintf(stderr, "shrink_limit: %s\n", error.message);
-    bytes_free(&old);
     job_close(&job);
     return !ok;
 }
