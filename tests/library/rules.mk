@@ -7,3 +7,6 @@ $(BUILD)/tests/library_example: $(call objects,app/library/example/relatives.c)
 $(LIBRARY_USERS): $(LIBRARY) $(CORE)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) -L$(BUILD)/lib -lkindred -Wl,-rpath,'$$ORIGIN/../lib' $(CORE) $(LIBS) -o $@
+
+# The Check suite has the library's code linked in, and with it every back end.
+$(BUILD)/tests/library: LIBS := $(CUDA_LIBS) $(LIBS)
