@@ -59,8 +59,9 @@ static const Option OPTIONS[] = {
      OPTION_TEXT, .offset = AT(by_file)},
     {"memory", 0, "SIZE", "the most memory for sorting and writing hits; more hits are sorted on disk (default: 4G)",
      OPTION_CUSTOM, AT(memory), .parse = parse_memory},
-    {"temp-dir", 0, "DIR", "where hits are sorted on disk (default: the job's folder)", OPTION_TEXT,
-     .offset = AT(temporary_folder)},
+    {"temp-dir", 0, "DIR",
+     "where hits are sorted on disk (default: the job's folder), and where search keeps its job (default: TMPDIR)",
+     OPTION_TEXT, .offset = AT(temporary_folder)},
 };
 
 static const ExportOptions DEFAULTS = {.correct_composition = true, .memory = EXPORT_DEFAULT_MEMORY};
