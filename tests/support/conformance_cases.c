@@ -234,10 +234,10 @@ static void masked(Trial *trial) {
     generate_repeat(add_target(trial), "*ZJBBJZX*", 70);
 }
 
-/* A gap in the rows, one in the columns, and the two side by side. */
+/* A gap in the rows, and one in the columns that crosses most of them. */
 static void long_gaps(Trial *trial) {
     static const uint32_t gaps[] = {1, 20, 70, 300, 1100, 4500};
-    uint32_t gap = gaps[trial->round], flank = gap / 2 + 14;
+    uint32_t gap = gaps[trial->round], flank = gap / 4 + 14;
     trial->sample.search.scoring.matrix[RESIDUE_X][RESIDUE_X] = -10;
     Bytes ends = {0};
     generate_random(&ends, trial->random, 2 * flank, STANDARD_RESIDUES);
