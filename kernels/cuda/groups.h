@@ -3,7 +3,7 @@
 #define KINDRED_CUDA_GROUPS_H
 
 /* 512 threads of 128 registers fill a multiprocessor of any card. */
-#define GROUP_SIZE 256
-#define SCORE_GROUPS_PER_UNIT 2
+#define GROUP_SIZE 512
+#define SCORE_GROUPS_PER_UNIT 1
 
 #endif

@@ -1,17 +1,14 @@
 /* One 32-bit score to a word: the arithmetic of score.h for every other card. It cannot overflow.
  *
- * A score is held as a float, in units of 2^-22. All scores are whole numbers under 2^22, so nothing ever rounds,
- * fused or not. Floats are what older GPUs add fastest, and they clamp a sum to 0..1 for free. */
+ * A score is held as a float, in units of 2^-22. All scores are whole numbers under 2^22, so nothing ever rounds.
+ * Floats are what older GPUs add fastest, and they clamp a sum to 0..1 for free. */
 #define TRACKS 1
 #define WIDE_ONE 4194304.0F
-#define CELL_ZERO 0U
-#define CELL_ONE as_uint(1.0F)
 #define cell_of(low, high) as_uint((float)(low) * (1 / WIDE_ONE))
-#define cell_gap_step(cost) cell_of(-(cost), 0)
 #define cell_score(cell, track) ((int32_t)(as_float(cell) * WIDE_ONE))
 #define wide_max(a, b) as_uint(fmax(as_float(a), as_float(b)))
-#define cell_scale_add(cell, keep, addend) as_uint(as_float(cell) * as_float(keep) + as_float(addend))
-#define cell_match(cell, gain, one) as_uint(saturate(as_float(cell) + as_float(gain)))
+#define cell_add(a, b) as_uint(as_float(a) + as_float(b))
+#define cell_match(a, b) as_uint(saturate(as_float(a) + as_float(b)))
 #define cell_max3(a, b, c) wide_max(wide_max(a, b), c)
-#define cell_add_max(cell, gap_step, other) wide_max(as_uint(as_float(cell) + as_float(gap_step)), other)
-#define cell_gap_max(a, b) wide_max(a, b)
+#define cell_gap_along(gap, extend, opened) wide_max(cell_add(gap, extend), opened)
+#define cell_gap_down cell_gap_along

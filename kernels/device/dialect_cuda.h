@@ -17,22 +17,23 @@
 #define as_uint __float_as_uint
 #define as_float __uint_as_float
 #define saturate __saturatef
+#define load_soon(address) asm volatile("prefetch.global.L1 [%0];" ::"l"(address))
 #define pair_of make_uint2
 
 /* Every thread gets the two words of the thread before it; a team's first lane gets anything. */
 #define DECLARE_EXCHANGE(threads)
 #define from_left_lane(a, b, turn) make_uint2(__shfl_up_sync(~0U, a, 1), __shfl_up_sync(~0U, b, 1))
 
-/* The high half is one less where the low one is negative, so that a 32-bit sum is right in both. */
-#define packed_addend(low, high) ((uint32_t)((high)*0x10000 + (low)))
+#define packed_add __vadd2
 #define packed_max3 __vimax3_s16x2
 #define packed_add_max __viaddmax_s16x2
+#define packed_add_max_relu __viaddmax_s16x2_relu
 
-/* Both must reach the multiply-add unit. Written plainly, half of the additions would compete with the maxima. */
-#define packed_add(a, b, one) packed_multiply_add(a, one, b)
-FUNCTION uint32_t packed_multiply_add(uint32_t a, uint32_t b, uint32_t c) {
-    asm("mad.lo.u32 %0, %0, %1, %2;" : "+r"(a) : "r"(b), "r"(c));
-    return a;
+/* A plain load would make the compiler hold the byte in 16 bits, and widen it again at each use. */
+FUNCTION uint32_t load_byte(const uint8_t *address) {
+    uint32_t byte;
+    asm("ld.global.nc.u8 %0, [%1];" : "=r"(byte) : "l"(address));
+    return byte;
 }
 
 #if __CUDA_ARCH__ >= 800
@@ -46,13 +47,8 @@ FUNCTION uint32_t half_max(uint32_t a, uint32_t b) {
     return a;
 }
 
-FUNCTION uint32_t half_multiply_add(uint32_t a, uint32_t b, uint32_t c) {
-    asm("fma.rn.f16x2 %0, %0, %1, %2;" : "+r"(a) : "r"(b), "r"(c));
-    return a;
-}
-
-FUNCTION uint32_t half_multiply_add_relu(uint32_t a, uint32_t b, uint32_t c) {
-    asm("fma.rn.relu.f16x2 %0, %0, %1, %2;" : "+r"(a) : "r"(b), "r"(c));
+FUNCTION uint32_t half_add_relu(uint32_t a, uint32_t b) {
+    asm("fma.rn.relu.f16x2 %0, %0, %1, %2;" : "+r"(a) : "r"(0x3c003c00), "r"(b)); /* times one */
     return a;
 }
 #endif

@@ -20,6 +20,8 @@ typedef ulong uint64_t;
 #define UNROLL_STEPS
 
 #define saturate(x) clamp(x, 0.0F, 1.0F)
+#define load_soon(address) prefetch(address, 1)
+#define load_byte(address) (*(address))
 #define pair_of(a, b) ((uint2)(a, b))
 
 /* Every thread gets the two words of the thread before it; the first gets anything. Odd and even turns use different
@@ -28,9 +30,8 @@ typedef ulong uint64_t;
 #define from_left_lane(a, b, turn)                                                                                     \
     (exchange[(turn)&1][THREAD + 1] = pair_of(a, b), barrier(CLK_LOCAL_MEM_FENCE), exchange[(turn)&1][THREAD])
 
-#define packed_addend(low, high) (((uint)(low)&0xffff) | (uint)(high) << 16)
-#define packed_multiply_add(cell, keep, addend) as_uint(as_ushort2(cell) * (ushort)(keep) + as_ushort2(addend))
-#define packed_add(a, b, one) as_uint(as_ushort2(a) + as_ushort2(b))
+#define packed_add(a, b) as_uint(as_ushort2(a) + as_ushort2(b))
 #define packed_max(a, b) as_uint(max(as_short2(a), as_short2(b)))
 #define packed_max3(a, b, c) packed_max(packed_max(a, b), c)
-#define packed_add_max(a, b, c) packed_max(packed_add(a, b, 1), c)
+#define packed_add_max(a, b, c) packed_max(packed_add(a, b), c)
+#define packed_add_max_relu(a, b, c) packed_max3(packed_add(a, b), c, 0U)

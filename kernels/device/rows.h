@@ -1,11 +1,12 @@
 /* The small kernels around scoring: laying out the text, and reading and mending rows of scores. */
 
-/* Copies each target to its place in a text that is full of separators. A group takes a target. */
+/* Copies each target to its place in a text that is full of fillers, and closes it. A group takes a target. */
 KERNEL(lay_text, GROUP_SIZE, 1)
 (const RowLaunch launch, GLOBAL const uint8_t *RESTRICT residues, GLOBAL const TargetPlace *RESTRICT places,
  GLOBAL uint8_t *RESTRICT text) {
     const TargetPlace place = places[launch.first + GROUP];
     for (uint32_t i = THREAD; i < place.length; i += GROUP_SIZE) text[place.text + i] = residues[place.start + i];
+    if (THREAD < STEP_GRAIN) text[place.text + place.length + THREAD] = CLOSER;
 }
 
 /* A group takes a row, and gives its digest and how many of its scores are hits and how many are saturated. */

@@ -3,17 +3,18 @@
 #ifndef KINDRED_DEVICE_SHAPES_H
 #define KINDRED_DEVICE_SHAPES_H
 
-#define SEPARATOR 25     /* the letter after the alphabet: it ends a target and pads rows and columns */
-#define MATRIX_STRIDE 32 /* the device's matrix has SEPARATOR + 1 rows of this many bytes */
+/* Two letters follow the alphabet, and score badly against all. */
+#define FILLER 25 /* pads rows and columns */
+#define CLOSER 26 /* ends a target */
+#define DEVICE_LETTERS 27
+#define MATRIX_STRIDE 32 /* the bytes in a row of the device's matrix */
 
 /* Scoring; see score.h. Eight lanes read 128 bytes of a profile at once, which no bank conflict slows, and their
  * profile fits the 32 KB of local memory that every OpenCL device has. */
 #define LANE_COLUMNS 32
 #define TEAM_LANES 8
 #define PANEL_COLUMNS (TEAM_LANES * LANE_COLUMNS)
-#ifndef STEP_GRAIN
-#define STEP_GRAIN 4 /* step counts are multiples of this, so that the row loop unrolls */
-#endif
+#define STEP_GRAIN 8 /* step counts are multiples of this, so that the row loop unrolls */
 #define SCORE_STATE_WORDS (2 * LANE_COLUMNS + 5)
 
 /* What one lane holds of a panel. A 16-bit kernel has two tracks, one in each half of its registers. */
@@ -39,7 +40,6 @@ typedef struct {
 
 typedef struct {
     uint32_t steps, resume;
-    uint32_t one;                  /* 1, where the compiler cannot see it; see dialect_cuda.h */
     int32_t gap_first, gap_extend; /* the cost of a gap's first residue, and of each further one */
 } ScoreLaunch;
 

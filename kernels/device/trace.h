@@ -13,6 +13,8 @@
 #define OPENS_DOWN (FROM_ABOVE << 2)
 #define OPENS_ALONG (FROM_LEFT << 2)
 
+#define WALK_AHEAD 12U
+
 /* One lane's registers, which outlive a launch in the pair's scratch memory. */
 typedef struct {
     int32_t h[TRACE_LANE_COLUMNS], down[TRACE_LANE_COLUMNS];
@@ -26,9 +28,9 @@ FUNCTION void build_trace_profile(LOCAL uint2 *profile, GLOBAL const int8_t *mat
                                   uint32_t column_count, uint32_t first_column) {
     uint32_t letters[TRACE_LANE_COLUMNS];
     UNROLL for (uint32_t j = 0; j < TRACE_LANE_COLUMNS; j++) {
-        letters[j] = first_column + j < column_count ? columns[first_column + j] : SEPARATOR;
+        letters[j] = first_column + j < column_count ? columns[first_column + j] : FILLER;
     }
-    for (uint32_t letter = 0; letter < SEPARATOR; letter++) {
+    for (uint32_t letter = 0; letter < FILLER; letter++) {
         uint32_t words[2] = {0, 0};
         UNROLL for (uint32_t j = 0; j < TRACE_LANE_COLUMNS; j++) {
             words[j / 4] |= (uint32_t)(uint8_t)matrix[letter * MATRIX_STRIDE + letters[j]] << j % 4 * 8;
@@ -70,14 +72,22 @@ FUNCTION bool ends_before(int32_t score, uint32_t row, uint32_t column, int32_t 
     return score != other_score ? score > other_score : row != other_row ? row < other_row : column < other_column;
 }
 
+/* The word that holds a cell's moves. They are stored by step, and each lane is a row behind the one before. */
+FUNCTION uint32_t moves_of(uint32_t row, uint32_t column) {
+    const uint32_t lane = column % TRACE_COLUMNS / TRACE_LANE_COLUMNS;
+    return (row + lane) * TRACE_LANES + lane;
+}
+
 /* Follows the moves from the walk's cell until it leaves the panel or reaches the path's start. */
 FUNCTION void walk_panel(LOCAL TraceProgress *shared, GLOBAL const uint32_t *moves, GLOBAL uint32_t *runs,
                          uint32_t run_limit) {
     TraceProgress walk = *shared;
     uint32_t run = walk.run_count ? runs[--walk.run_count] : 0;
     while (walk.phase != TRACE_DONE && walk.column / TRACE_COLUMNS == walk.panel) {
-        const uint32_t lane = walk.column % TRACE_COLUMNS / TRACE_LANE_COLUMNS;
-        const uint32_t move = moves[(walk.row + lane) * TRACE_LANES + lane] >> walk.column % TRACE_LANE_COLUMNS * 4;
+        /* Most paths keep to the diagonal, and each step waits for its load. */
+        if (min(walk.row, walk.column % TRACE_COLUMNS) >= WALK_AHEAD)
+            load_soon(moves + moves_of(walk.row - WALK_AHEAD, walk.column - WALK_AHEAD));
+        const uint32_t move = moves[moves_of(walk.row, walk.column)] >> walk.column % TRACE_LANE_COLUMNS * 4;
         const uint32_t from = walk.gap && !(move & walk.gap << 2) ? walk.gap : move & 3;
         walk.gap = from == FROM_ABOVE || from == FROM_LEFT ? from : 0;
         if (run && (run & 3) != walk.gap) runs[walk.run_count++] = run, run = 0;
@@ -98,7 +108,7 @@ FUNCTION void walk_panel(LOCAL TraceProgress *shared, GLOBAL const uint32_t *mov
 KERNEL(trace_pairs, TRACE_LANES, 1)
 (const TraceLaunch launch, GLOBAL const int8_t *RESTRICT matrix, GLOBAL const uint8_t *RESTRICT residues,
  GLOBAL const TracePair *RESTRICT pairs, GLOBAL TraceProgress *progresses, GLOBAL uint32_t *scratch) {
-    SHARED uint2 profile[SEPARATOR * TRACE_LANES];
+    SHARED uint2 profile[FILLER * TRACE_LANES];
     SHARED uint32_t ends[3][TRACE_LANES];
     SHARED TraceProgress progress; /* only lane 0 writes it, between barriers */
     DECLARE_EXCHANGE(TRACE_LANES);

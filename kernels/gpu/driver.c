@@ -1,7 +1,7 @@
 #include "kernels/gpu/driver.h"
 
-/* A 16-bit cell holds 32,767 less its bias of 128, and a score grows by at most one matrix entry at a time. */
-enum { PACKED_SATURATION = 32767 - 128 - MAX_MATRIX_MAGNITUDE };
+/* A 16-bit cell holds 32,767, and a score grows by at most one matrix entry at a time. */
+enum { PACKED_SATURATION = INT16_MAX - MAX_MATRIX_MAGNITUDE };
 
 const Variant VARIANT_DPX = {"dpx", "score_packed", 2, PACKED_SATURATION};
 const Variant VARIANT_PACKED = {"packed", "score_packed", 2, PACKED_SATURATION};

@@ -27,7 +27,7 @@ bool gpu_create(const Backend *backend, const Card *card, const DeviceInfo *info
 }
 
 static bool send_scheme(Gpu *gpu, Error *error) {
-    int8_t matrix[SEPARATOR + 1][MATRIX_STRIDE];
+    int8_t matrix[DEVICE_LETTERS][MATRIX_STRIDE];
     memset(matrix, -MAX_MATRIX_MAGNITUDE, sizeof matrix);
     for (int letter = 0; letter < ALPHABET_SIZE; letter++)
         memcpy(matrix[letter], gpu->search->scoring.matrix[letter], ALPHABET_SIZE);
@@ -60,7 +60,7 @@ static uint32_t batch_grain(const Gpu *gpu) {
     const SequenceSet *queries = &gpu->search->queries, *targets = &gpu->search->targets;
     uint64_t tracks = gpu->card.variant->tracks, teams = (uint64_t)gpu_slots(gpu) * gpu_teams(gpu);
     uint64_t longest_pair = (uint64_t)sequence_at(queries, 0).length * sequence_at(targets, 0).length;
-    uint64_t grain = MAX(longest_pair * teams / targets->starts[targets->count], 16 * PANEL_COLUMNS) * tracks;
+    uint64_t grain = MAX(longest_pair * teams / targets->starts[targets->count], (uint64_t)16 * PANEL_COLUMNS) * tracks;
     return (uint32_t)MIN(grain, LARGEST_GRAIN);
 }
 
@@ -112,7 +112,7 @@ void gpu_close(Device *device) {
         if (gpu->buffers[i]) gpu->card.driver->release(gpu->card.link, gpu->buffers[i]);
     gpu->card.driver->close(gpu->card.link);
     shelves_free(&gpu->shelves);
-    strips_free(&gpu->strips);
+    panels_free(&gpu->panels);
     schedule_free(&gpu->schedule);
     free(gpu->requests);
     free(gpu->summaries);

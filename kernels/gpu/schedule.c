@@ -4,21 +4,12 @@
 
 #include <stdlib.h>
 
-/* A slot should hold this many usual pairings of shelf and strip, as it can fall short of its share by one. */
-enum { PAIRINGS_PER_SLOT = 48, SHORT_STRIP = 4 };
-
-uint32_t schedule_panel_limit(const Shelves *shelves, uint64_t panels, uint32_t slots) {
-    uint64_t share = shelves->steps * panels / slots, usual_steps = shelves->steps / shelves->count;
-    uint64_t limit = share / MAX(shelves->longest, usual_steps * PAIRINGS_PER_SLOT);
-    return (uint32_t)MAX(MIN(limit, panels), SHORT_STRIP);
-}
-
-/* Where the longest run of strips from `first` that has at most `panels` panels ends. */
-static size_t strips_within(const Strips *strips, size_t first, uint64_t panels) {
-    size_t low = first, high = strips->count;
+/* Where the longest run of queries from `first` that lies within `room` panels ends. */
+static uint32_t queries_within(const Panels *panels, uint32_t first, uint64_t room) {
+    uint32_t low = first, high = panels->query_count;
     while (low < high) {
-        size_t middle = high - (high - low) / 2;
-        if (strips->first_panels[middle] - strips->first_panels[first] <= panels)
+        uint32_t middle = high - (high - low) / 2;
+        if (panels->spans[middle - 1].end - panels->spans[first].first <= room)
             low = middle;
         else
             high = middle - 1;
@@ -27,23 +18,22 @@ static size_t strips_within(const Strips *strips, size_t first, uint64_t panels)
 }
 
 /* Fills slot after slot up to `quota` steps. Returns false if that takes more than `slots` of them. */
-static bool deal(Schedule *schedule, const Shelves *shelves, const Strips *strips, uint32_t teams, uint32_t slots,
+static bool deal(Schedule *schedule, const Shelves *shelves, const Panels *panels, uint32_t teams, uint32_t slots,
                  uint64_t quota) {
     schedule->slot_count = schedule->pass_count = 0;
     uint64_t used = quota;
     for (uint32_t index = 0; index < shelves->count; index++) {
         const Shelf *shelf = &shelves->shelves[index];
-        for (size_t first = 0, end; first < strips->count; first = end) {
-            end = strips_within(strips, first, used < quota ? (quota - used) / shelf->steps : 0);
+        for (uint32_t first = 0, end; first < panels->query_count; first = end) {
+            Range span = panels->spans[first];
+            end = queries_within(panels, first, used < quota ? (quota - used) / shelf->steps : 0);
             if (end == first) {
                 if (schedule->slot_count == slots) return false;
                 schedule->slots[schedule->slot_count++] = (Slot){.first_pass = (uint32_t)schedule->pass_count};
-                end = strips_within(strips, first, quota / shelf->steps);
-                end = MAX(end, first + 1);
+                end = queries_within(panels, first, MAX(quota / shelf->steps, span.end - span.first));
                 used = 0;
             }
-            Pass pass = {shelf->text, shelf->steps, index * teams, strips->first_panels[first],
-                         strips->first_panels[end]};
+            Pass pass = {shelf->text, shelf->steps, index * teams, span.first, panels->spans[end - 1].end};
             schedule->passes[schedule->pass_count++] = pass;
             used += (uint64_t)(pass.end_panel - pass.first_panel) * pass.steps;
             schedule->slot_steps[schedule->slot_count - 1] = used;
@@ -55,14 +45,14 @@ static bool deal(Schedule *schedule, const Shelves *shelves, const Strips *strip
     return true;
 }
 
-static void deal_evenly(Schedule *schedule, const Shelves *shelves, const Strips *strips, uint32_t teams,
+static void deal_evenly(Schedule *schedule, const Shelves *shelves, const Panels *panels, uint32_t teams,
                         uint32_t slots) {
-    uint64_t enough = shelves->steps * strips_panels(strips), too_few = enough / slots;
+    uint64_t enough = shelves->steps * panels->count, too_few = enough / slots;
     while (enough - too_few > enough / 1024 + 1) {
         uint64_t quota = too_few + (enough - too_few) / 2;
-        *(deal(schedule, shelves, strips, teams, slots, quota) ? &enough : &too_few) = quota;
+        *(deal(schedule, shelves, panels, teams, slots, quota) ? &enough : &too_few) = quota;
     }
-    deal(schedule, shelves, strips, teams, slots, enough);
+    deal(schedule, shelves, panels, teams, slots, enough);
 
     uint64_t edges = 0;
     schedule->longest = 0;
@@ -74,14 +64,14 @@ static void deal_evenly(Schedule *schedule, const Shelves *shelves, const Strips
     schedule->edge_bytes = edges * 2 * sizeof(uint32_t);
 }
 
-bool schedule_plan(Schedule *schedule, const Shelves *shelves, const Strips *strips, uint32_t teams, uint32_t slots,
+bool schedule_plan(Schedule *schedule, const Shelves *shelves, const Panels *panels, uint32_t teams, uint32_t slots,
                    uint64_t edge_limit, Error *error) {
     if (!ARRAY_RESERVE(schedule->slots, schedule->slot_capacity, slots) ||
         !ARRAY_RESERVE(schedule->slot_steps, schedule->steps_capacity, slots) ||
         !ARRAY_RESERVE(schedule->passes, schedule->pass_capacity, shelves->count + slots))
         return FAIL_MEMORY(error);
     for (;; slots -= DIVIDE_UP(slots, 8)) {
-        deal_evenly(schedule, shelves, strips, teams, slots);
+        deal_evenly(schedule, shelves, panels, teams, slots);
         if (schedule->edge_bytes <= edge_limit || slots == 1) return true;
     }
 }

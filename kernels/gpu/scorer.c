@@ -17,7 +17,7 @@ static bool shelve_targets(Gpu *gpu, Error *error) {
         !gpu_send(gpu, BUFFER_CHUNK_COLUMNS, shelves->chunk_columns, shelves->count * gpu_teams(gpu) * sizeof(uint32_t),
                   error) ||
         !gpu_reserve(gpu, BUFFER_TEXT, shelves->text_size, error) ||
-        !gpu_fill(gpu, BUFFER_TEXT, 0, SEPARATOR, shelves->text_size, error))
+        !gpu_fill(gpu, BUFFER_TEXT, 0, FILLER, shelves->text_size, error))
         return false;
     for (RowLaunch launch = {.first = first}; launch.first < targets->count; launch.first += TARGETS_PER_LAUNCH)
         if (!gpu_launch(gpu, KERNEL_LAY_TEXT, MIN(targets->count - launch.first, TARGETS_PER_LAUNCH), &launch, NULL,
@@ -28,13 +28,9 @@ static bool shelve_targets(Gpu *gpu, Error *error) {
 }
 
 static bool lay_out_queries(Gpu *gpu, Error *error) {
-    const SequenceSet *queries = &gpu->search->queries;
-    uint32_t tracks = gpu->card.variant->tracks;
-    uint32_t residues = queries->starts[gpu->batch.end] - queries->starts[gpu->batch.first];
-    uint32_t limit = schedule_panel_limit(&gpu->shelves, DIVIDE_UP(residues, PANEL_COLUMNS * tracks), gpu_slots(gpu));
-    return strips_plan(&gpu->strips, queries, gpu->batch, tracks, limit, gpu_row_size(gpu), error) &&
-           gpu_send(gpu, BUFFER_PANELS, gpu->strips.lanes, strips_panels(&gpu->strips) * sizeof(PanelLane[TEAM_LANES]),
-                    error);
+    return panels_plan(&gpu->panels, &gpu->search->queries, gpu->batch, gpu->card.variant->tracks, gpu_row_size(gpu),
+                       error) &&
+           gpu_send(gpu, BUFFER_PANELS, gpu->panels.lanes, gpu->panels.count * sizeof(PanelLane[TEAM_LANES]), error);
 }
 
 static bool share_out(Gpu *gpu, Error *error) {
@@ -42,7 +38,7 @@ static bool share_out(Gpu *gpu, Error *error) {
     size_t slot_state = (size_t)gpu->card.group_size * SCORE_STATE_WORDS * sizeof(uint32_t);
     if (!gpu_reserve(gpu, BUFFER_STATES, gpu_slots(gpu) * slot_state, error)) return false;
     for (;;) {
-        if (!schedule_plan(schedule, &gpu->shelves, &gpu->strips, gpu_teams(gpu), gpu_slots(gpu), gpu->scratch_limit,
+        if (!schedule_plan(schedule, &gpu->shelves, &gpu->panels, gpu_teams(gpu), gpu_slots(gpu), gpu->scratch_limit,
                            error))
             return false;
         if (gpu_reserve(gpu, BUFFER_SCRATCH, schedule->edge_bytes, error)) break;
@@ -66,8 +62,7 @@ bool scorer_run(Gpu *gpu, Error *error) {
                   error))
         return false;
     const Scoring *scoring = &gpu->search->scoring;
-    ScoreLaunch launch = {
-        .one = 1, .gap_first = scoring->gap_open + scoring->gap_extend, .gap_extend = scoring->gap_extend};
+    ScoreLaunch launch = {.gap_first = scoring->gap_open + scoring->gap_extend, .gap_extend = scoring->gap_extend};
     for (uint64_t done = 0; done < gpu->schedule.longest; done += launch.steps, launch.resume = 1) {
         uint32_t paced = pace_steps(&gpu->score_pace, 1);
         launch.steps = (uint32_t)MIN(paced, gpu->schedule.longest - done);

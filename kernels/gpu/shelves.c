@@ -6,7 +6,7 @@
 
 /* Every pass over a chunk costs a few idle steps and a new profile, which long chunks hide. Short ones make more
  * shelves of a small set, and need less scratch memory. */
-enum { LONG_CHUNK = 2048, SHORT_CHUNK = 128 };
+enum { LONG_CHUNK = 2048, SHORT_CHUNK = 256 };
 
 /* The targets that are not yet shelved. As the set is sorted, the first that fits a gap is the longest that does. */
 typedef struct {
@@ -15,9 +15,9 @@ typedef struct {
     uint64_t rows;  /* of all that are left */
 } Stock;
 
-/* A very short target is padded in front, so that no two end within one grain of steps. */
+/* Fillers go before a target, so that its closers make up one whole grain. */
 static uint32_t rows_of(const SequenceSet *set, uint32_t target) {
-    return MAX(sequence_at(set, target).length + 1, STEP_GRAIN);
+    return (DIVIDE_UP(sequence_at(set, target).length, STEP_GRAIN) + 1) * STEP_GRAIN;
 }
 
 static uint32_t stock_next(Stock *stock, uint32_t target) {
@@ -57,7 +57,7 @@ static bool add_shelf(Shelves *shelves, Stock *stock, uint32_t rows, uint32_t te
         while ((target = stock_fitting(stock, target, room - used)) < shelves->targets.end) {
             TargetPlace *place = &shelves->places[target];
             used += rows_of(stock->set, target);
-            place->text = shelf.text + team * shelf.steps + used - 1 - place->length;
+            place->text = shelf.text + team * shelf.steps + used - STEP_GRAIN - place->length;
             place->column = (*column)++;
             stock->skip[target] = target + 1;
         }
@@ -86,7 +86,7 @@ bool shelves_plan(Shelves *shelves, const SequenceSet *targets, uint32_t first, 
     shelves->targets = (Range){first, targets->count};
     shelves->count = shelves->longest = 0;
     shelves->steps = 0;
-    shelves->text_size = TEAM_LANES; /* lanes that lag read separators before the first chunk */
+    shelves->text_size = TEAM_LANES; /* lanes that lag read fillers before the first chunk */
     /* Enough chunks for every team of the device, where the set is large enough for that. */
     uint64_t chunks = (uint64_t)teams * slots, rounds = DIVIDE_UP(stock.rows, chunks * LONG_CHUNK);
     uint64_t usual = ok ? MAX(DIVIDE_UP(stock.rows, chunks * MAX(rounds, 1)), SHORT_CHUNK) : 0;

@@ -1,6 +1,6 @@
 /* Lays targets out as the text that streams through the scoring kernel.
  *
- * A chunk is one team's run of targets, each followed by a separator. A shelf is a chunk for each team of a group, all
+ * A chunk is one team's run of targets, each followed by closers. A shelf is a chunk for each team of a group, all
  * of one length, because a group's teams go in step. Scores are stored in the order of the text. */
 #ifndef KINDRED_GPU_SHELVES_H
 #define KINDRED_GPU_SHELVES_H

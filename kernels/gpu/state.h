@@ -42,7 +42,7 @@ typedef struct {
     bool shelved; /* the device holds the text of `shelves` */
 
     Range batch;
-    Strips strips;
+    Panels panels;
     Schedule schedule;
     RowRequest *requests;  /* for each query of the batch */
     RowSummary *summaries; /* likewise */

@@ -1,0 +1,26 @@
+/* Lays a batch of queries across the columns of panels. Each takes whole lanes of the track that is emptier so far,
+ * and runs on from one panel to the next. */
+#ifndef KINDRED_GPU_PANELS_H
+#define KINDRED_GPU_PANELS_H
+
+#include "kernels/base/error.h"
+#include "kernels/search.h"
+
+#include "kernels/device/shapes.h"
+
+/* Starts as {0}. */
+typedef struct {
+    PanelLane *lanes; /* [panel][lane] */
+    /* For each query: the panel in which it starts, and where it and all before it have ended. Both only rise, so
+     * queries i to k lie within spans[i].first and spans[k].end. */
+    Range *spans;
+    uint32_t count, query_count;
+    size_t lane_capacity, span_capacity;
+} Panels;
+
+/* Each query gets a row of `row_size` scores, in order. */
+bool panels_plan(Panels *panels, const SequenceSet *set, Range queries, uint32_t tracks, uint32_t row_size,
+                 Error *error);
+void panels_free(Panels *panels);
+
+#endif

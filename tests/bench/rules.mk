@@ -1,0 +1,5 @@
+BENCH_PROGRAMS += $(BUILD)/tests/engine_speed
+
+$(BUILD)/tests/engine_speed: $(call objects,tests/bench/engine_speed.c) $(CORE)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(CUDA_LIBS) $(LIBS) -o $@
