@@ -48,8 +48,8 @@ static void check_text(const Shelves *shelves, const TargetPlace *const *by_colu
         for (uint32_t team = 0; team < teams; team++, text += shelf->steps) {
             EXPECT(shelves->chunk_columns[(shelf - shelves->shelves) * teams + team] == column);
             for (uint32_t vacant = text; column < count && by_column[column]->text < text + shelf->steps; column++) {
-                uint32_t end = by_column[column]->text + by_column[column]->length + 1; /* after its separator */
-                EXPECT(by_column[column]->text >= vacant && end - vacant >= STEP_GRAIN);
+                uint32_t end = by_column[column]->text + by_column[column]->length + STEP_GRAIN; /* after its closers */
+                EXPECT(by_column[column]->text >= vacant && (end - text) % STEP_GRAIN == 0);
                 EXPECT(end + TEAM_LANES - 1 <= text + shelf->steps); /* the last lane gets there too */
                 vacant = end;
             }
@@ -87,58 +87,55 @@ START_TEST(shelves_hold_each_target_once_and_apart) {
 }
 END_TEST
 
-/* Follows one track through a strip, adding each query's columns to `placed`. Returns how many queries start there. */
-static uint32_t check_track(const PanelLane *lanes, size_t count, uint32_t track, uint32_t bits, const SequenceSet *set,
-                            Range queries, uint32_t *placed) {
-    uint32_t started = 0, unfinished = UINT32_MAX;
-    for (const PanelLane *lane = lanes; lane < lanes + count; lane++) {
+/* Follows one track through the panels, adding each query's columns to `placed`. */
+static void check_track(const Panels *panels, uint32_t track, uint32_t bits, const SequenceSet *set, Range queries,
+                        uint32_t *placed) {
+    uint32_t unfinished = UINT32_MAX;
+    for (uint32_t i = 0; i < panels->count * TEAM_LANES; i++) {
+        const PanelLane *lane = &panels->lanes[i];
         EXPECT((lane->continues & bits) == (unfinished == UINT32_MAX ? 0 : bits));
         if (!lane->columns[track] && unfinished == UINT32_MAX) continue;
-        uint32_t query = queries.first + lane->scores[track] / ROW_SIZE;
+        uint32_t row = lane->scores[track] / ROW_SIZE, query = queries.first + row;
         EXPECT(lane->scores[track] % ROW_SIZE == 0 && query < queries.end);
         EXPECT(unfinished == UINT32_MAX ? !placed[query] : query == unfinished);
         EXPECT(lane->start[track] == set->starts[query] + placed[query]);
         EXPECT(lane->columns[track] == MIN(length_at(set, query) - placed[query], LANE_COLUMNS));
-        started += !placed[query];
+        EXPECT(panels->spans[row].first <= i / TEAM_LANES && i / TEAM_LANES < panels->spans[row].end);
         placed[query] += lane->columns[track];
         unfinished = placed[query] < length_at(set, query) ? query : UINT32_MAX;
     }
-    EXPECT(unfinished == UINT32_MAX);
-    return started;
 }
 
-START_TEST(strips_hold_each_query_whole) {
+START_TEST(panels_hold_each_query_whole_within_its_span) {
     const uint32_t tracks = _i;
     Random random = test_random();
-    Strips strips = {0};
+    Panels panels = {0};
     for (int round = 0; round < ROUNDS; round++) {
         SequenceSet set = any_set(&random);
         Range queries = {round % 2 ? generate_between(&random, 0, set.count - 1) : 0, 0};
         queries.end = generate_between(&random, queries.first + 1, set.count);
-        uint32_t limit = generate_between(&random, 1, 40), *placed = calloc(set.count, sizeof *placed),
-                 next = queries.first;
+        uint32_t *placed = calloc(set.count, sizeof *placed);
         Error error;
-        ASSERT_OK(strips_plan(&strips, &set, queries, tracks, limit, ROW_SIZE, &error));
-        for (size_t strip = 0; strip < strips.count; strip++) {
-            uint32_t panels = strips.first_panels[strip + 1] - strips.first_panels[strip];
-            EXPECT(panels >= 1 && panels <= MAX(limit, DIVIDE_UP(length_at(&set, next), PANEL_COLUMNS)));
-            const PanelLane *lanes = strips.lanes + (size_t)strips.first_panels[strip] * TEAM_LANES;
-            for (uint32_t track = 0; track < tracks; track++) {
-                uint32_t bits = tracks == 2 ? 0xffffU << 16 * track : UINT32_MAX;
-                next += check_track(lanes, (size_t)panels * TEAM_LANES, track, bits, &set, queries, placed);
-            }
+        ASSERT_OK(panels_plan(&panels, &set, queries, tracks, ROW_SIZE, &error));
+        for (uint32_t track = 0; track < tracks; track++)
+            check_track(&panels, track, tracks == 2 ? 0xffffU << 16 * track : UINT32_MAX, &set, queries, placed);
+        EXPECT(panels.query_count == queries.end - queries.first);
+        Range before = {0, 0};
+        for (uint32_t row = 0; row < panels.query_count; before = panels.spans[row++]) {
+            EXPECT(placed[queries.first + row] == length_at(&set, queries.first + row));
+            EXPECT(panels.spans[row].first >= before.first && panels.spans[row].end >= before.end);
         }
-        EXPECT(next == queries.end);
+        EXPECT(before.end == panels.count);
         free(placed);
         set_free(set);
     }
-    strips_free(&strips);
+    panels_free(&panels);
 }
 END_TEST
 
 typedef struct {
     Shelves shelves;
-    Strips strips;
+    Panels panels;
     Schedule schedule;
 } Launches;
 
@@ -147,32 +144,35 @@ static void plan_launches(Launches *plan, SequenceSet queries, SequenceSet targe
                           uint64_t edge_limit) {
     Error error;
     ASSERT_OK(shelves_plan(&plan->shelves, &targets, 0, 0, teams, slots, &error));
-    uint32_t limit =
-        schedule_panel_limit(&plan->shelves, DIVIDE_UP(queries.starts[queries.count], 2 * PANEL_COLUMNS), slots);
-    ASSERT_OK(strips_plan(&plan->strips, &queries, (Range){0, queries.count}, 2, limit, ROW_SIZE, &error));
-    ASSERT_OK(schedule_plan(&plan->schedule, &plan->shelves, &plan->strips, teams, slots, edge_limit, &error));
+    ASSERT_OK(panels_plan(&plan->panels, &queries, (Range){0, queries.count}, 2, ROW_SIZE, &error));
+    ASSERT_OK(schedule_plan(&plan->schedule, &plan->shelves, &plan->panels, teams, slots, edge_limit, &error));
     set_free(queries);
     set_free(targets);
 }
 
 static void launches_free(Launches *plan) {
     shelves_free(&plan->shelves);
-    strips_free(&plan->strips);
+    panels_free(&plan->panels);
     schedule_free(&plan->schedule);
 }
 
-/* The passes go through the shelves in order, each against all panels, and are cut only between strips. */
+/* The passes go through the shelves in order, and for each shelf every query lies whole within some pass. */
 static void check_passes(const Launches *plan, uint32_t teams) {
-    uint32_t shelf = 0, strip = 0;
-    for (const Pass *pass = plan->schedule.passes; pass < plan->schedule.passes + plan->schedule.pass_count; pass++) {
-        EXPECT(shelf < plan->shelves.count && pass->first_chunk == shelf * teams);
-        EXPECT(pass->text == plan->shelves.shelves[shelf].text && pass->steps == plan->shelves.shelves[shelf].steps);
-        EXPECT(pass->first_panel == plan->strips.first_panels[strip] && pass->end_panel > pass->first_panel);
-        while (strip < plan->strips.count && plan->strips.first_panels[strip] < pass->end_panel) strip++;
-        EXPECT(pass->end_panel == plan->strips.first_panels[strip]);
-        if (strip == plan->strips.count) shelf++, strip = 0;
+    const Panels *panels = &plan->panels;
+    const Pass *pass = plan->schedule.passes, *end = pass + plan->schedule.pass_count;
+    for (uint32_t shelf = 0; shelf < plan->shelves.count; shelf++) {
+        uint32_t row = 0;
+        for (; pass < end && pass->first_chunk == shelf * teams; pass++) {
+            EXPECT(pass->text == plan->shelves.shelves[shelf].text &&
+                   pass->steps == plan->shelves.shelves[shelf].steps);
+            EXPECT(pass->first_panel < pass->end_panel && pass->end_panel <= panels->count);
+            while (row < panels->query_count && panels->spans[row].first >= pass->first_panel &&
+                   panels->spans[row].end <= pass->end_panel)
+                row++;
+        }
+        EXPECT(row == panels->query_count);
     }
-    EXPECT(shelf == plan->shelves.count && !strip);
+    EXPECT(pass == end);
 }
 
 /* The slots share out the passes, and each has scratch memory of its own for the longest of them. */
@@ -196,7 +196,7 @@ static void check_slots(const Schedule *schedule, uint32_t teams) {
     EXPECT(schedule->edge_bytes == edges * 2 * sizeof(uint32_t));
 }
 
-START_TEST(a_schedule_pairs_each_shelf_with_each_strip_within_its_limits) {
+START_TEST(a_schedule_pairs_each_shelf_with_each_query_within_its_limits) {
     Random random = test_random();
     Launches plan = {0};
     for (int round = 0; round < ROUNDS; round++) {
@@ -220,7 +220,7 @@ START_TEST(a_large_search_wastes_little_of_a_large_card) {
     double columns = queries.starts[queries.count], rows = targets.starts[targets.count];
     Launches plan = {0};
     plan_launches(&plan, queries, targets, TEAMS, SLOTS, 1 << 29);
-    double panels = strips_panels(&plan.strips), steps = (double)plan.shelves.steps;
+    double panels = plan.panels.count, steps = (double)plan.shelves.steps;
     ck_assert_double_gt(rows / (steps * TEAMS), 0.95);
     ck_assert_double_gt(columns / (panels * 2 * PANEL_COLUMNS), 0.9);
     ck_assert_double_gt(steps * panels / SLOTS / (double)plan.schedule.longest, 0.95);
@@ -271,8 +271,8 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, shelves_hold_each_target_once_and_apart);
-    tcase_add_loop_test(tests, strips_hold_each_query_whole, 1, 3);
-    tcase_add_test(tests, a_schedule_pairs_each_shelf_with_each_strip_within_its_limits);
+    tcase_add_loop_test(tests, panels_hold_each_query_whole_within_its_span, 1, 3);
+    tcase_add_test(tests, a_schedule_pairs_each_shelf_with_each_query_within_its_limits);
     tcase_add_test(tests, a_large_search_wastes_little_of_a_large_card);
     tcase_add_loop_test(tests, launches_settle_at_the_aim_without_overshooting, 0, COUNT_OF(STEP_SECONDS));
     tcase_add_test(tests, odd_timings_leave_the_pace_usable);
