@@ -149,9 +149,10 @@ typedef struct {
 static bool write_block(void *context, size_t index, unsigned thread, Error *error) {
     const Writing *writing = context;
     const Job *job = writing->job;
-    if (thread == 0)
-        observer_progress(writing->observer, (Stage){"writing blocks", "blocks", (double)index, job->place_count, 0});
     JobPlace *place = &job->places[index];
+    if (thread == 0)
+        observer_progress(writing->observer,
+                          (Stage){"writing blocks", "proteins", place->sequences.first, job->targets.sequences.end, 0});
     Block block = {0};
     Path path;
     bool ok = gate_pass(&writing->observer->gate, error) && make_block(writing->store, place, &block, error) &&

@@ -7,6 +7,8 @@ bats_require_minimum_version 1.5.0
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 export BUILD=${BUILD:-$ROOT/build}
 export PATH=$BUILD/bin:$PATH
+# An OpenCL driver built on LLVM replaces the signal stack of its thread, which ASan then fails to free.
+export ASAN_OPTIONS=use_sigaltstack=0${ASAN_OPTIONS:+:$ASAN_OPTIONS}
 DATA=$ROOT/tests/data
 PROTEINS=$DATA/truth/proteins.fasta # 300 real proteins
 FEW_PROTEINS=$DATA/fasta/clean.faa  # a handful of short relatives
