@@ -47,6 +47,11 @@ static cl_int get_device_info(cl_device_id device, cl_device_info what, size_t r
         return answer(VENDOR, sizeof VENDOR, room, into, size_out);
     case CL_DEVICE_VENDOR_ID:
         return answer(&(cl_uint){0x1002}, sizeof(cl_uint), room, into, size_out);
+    /* PoCL runs a group's items one after another, so the groups that suit a GPU would make every start slow. */
+    case CL_DEVICE_MAX_WORK_GROUP_SIZE:
+        return answer(&(size_t){32}, sizeof(size_t), room, into, size_out);
+    case CL_DEVICE_MAX_COMPUTE_UNITS:
+        return answer(&(cl_uint){1}, sizeof(cl_uint), room, into, size_out);
     case CL_DEVICE_NAME:
         snprintf(name, sizeof name, "Disguised GPU %u", position_of(device));
         return answer(name, strlen(name) + 1, room, into, size_out);

@@ -4,14 +4,12 @@
 load ../helpers/common
 load client
 
-# prepare_unit RECORDS [PLAN_OPTION]...: plans the first short proteins as one unit, in $JOB, and has `kindred run` put
-# its result in $EXPECTED. Short queries finish often, so checkpoints come early. Call it from setup_file or a test.
-prepare_unit() {
-    local folder=${BATS_TEST_TMPDIR:-$BATS_FILE_TMPDIR}
-    export JOB=$folder/job EXPECTED=$folder/expected
-    short_proteins "$1" >"$folder/proteins.faa"
-    shift
-    kindred plan -q "$folder/proteins.faa" --job "$JOB" "$@" >/dev/null
+# prepare_job PLAN_OPTION...: plans one unit in $JOB, and has `kindred run` put its result in $EXPECTED. Call it, like
+# the next two, from setup_file or from a test.
+prepare_job() {
+    export JOB=${BATS_TEST_TMPDIR:-$BATS_FILE_TMPDIR}/job
+    export EXPECTED=$JOB.expected
+    kindred plan --job "$JOB" "$@" >/dev/null
     kindred run --job "$JOB" --backend cpu
     local results=("$JOB"/results/*)
     ((${#results[@]} == 1)) || fail "the job has ${#results[@]} results, not one" || return
@@ -19,9 +17,15 @@ prepare_unit() {
     unit_files "$JOB"
 }
 
-# A unit that takes the plain C variant tens of seconds, and a SIMD variant under one.
+# prepare_unit RECORDS [PLAN_OPTION]...: that many short proteins, all-vs-all.
+prepare_unit() {
+    prepare_job -q <(short_proteins "$1") "${@:2}"
+}
+
+# It takes the plain C variant and PoCL tens of seconds, and a SIMD variant under one. With many queries and few
+# targets, the first records come early.
 prepare_long_unit() {
-    prepare_unit 300 -d "$PROTEINS"
+    prepare_job -q <(for copy in {1..16}; do short_proteins 300 | sed "s/^>/>$copy./"; done) -d <(short_proteins 32)
 }
 
 short_proteins() {
