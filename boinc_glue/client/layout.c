@@ -137,11 +137,12 @@ bool client_create(Client *client, const char *folder, const ClientApp *app, Err
     bytes_printf(&client->state, "<client_state>\n<project>\n<master_url>" PROJECT_URL "</master_url>\n");
     xml_put_element(&client->state, "project_name", "%s", app->name);
     bytes_printf(&client->state, "<dont_request_more_work/>\n</project>\n");
-    Path project;
+    Path project, slots; /* the client would make the latter, but only after a complaint */
     bool is_new;
-    return path_format(&client->folder, error, "%s", folder) &&
-           path_format(&project, error, "%s/" PROJECT_FOLDER, folder) && folder_make(project.text, error) &&
-           link_file(client, app->program, app->name, &is_new, error) && write_settings(client, error);
+    return path_format(&client->folder, error, "%s", folder) && path_format(&slots, error, "%s/slots", folder) &&
+           folder_make(slots.text, error) && path_format(&project, error, "%s/" PROJECT_FOLDER, folder) &&
+           folder_make(project.text, error) && link_file(client, app->program, app->name, &is_new, error) &&
+           write_settings(client, error);
 }
 
 static bool add_input(Client *client, const char *source, Error *error) {

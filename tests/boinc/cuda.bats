@@ -103,13 +103,13 @@ assert_starts_sleeping() {
     assert_equal "$(grep -c '^cuDevicePrimaryCtxRetain 0' calls)/$(tail -n 1 calls)" '2/released 0'
 }
 
-@test "a task that was stopped on CUDA has released the card, and ends on the CPU" {
+@test "a quit in the middle of scoring releases the card, and the task ends on the CPU" {
     use_standins
     prepare_long_unit
     client_stage cuda 1
     client_launches "$LOGGED"' "$@"'
     client_start
-    await holds_records "$CLIENT/slots/0/checkpoint"
+    await slot_log_has ', variant '
     client_stop
     assert_matches "$(slot_log)" '^Stopped: the client asked to quit'
     # On a busy machine PoCL may not finish a launch in time.
@@ -117,7 +117,12 @@ assert_starts_sleeping() {
     client_launches 'exec kindred_cpu'
     client_start
     assert_task_gives "$EXPECTED"
-    assert_matches "$(task_record)" '^Resuming at'
+}
+
+@test "a checkpoint passes between CUDA and the CPU, either way" {
+    use_standins
+    assert_hands_over kindred_cuda kindred_cpu
+    assert_hands_over kindred_cpu kindred_cuda
 }
 
 @test "a driver that has gone postpones the task" {

@@ -154,13 +154,13 @@ start_stuck() {
 @test "the app_info.xml of templates/ and the manual's app_config.xml work" {
     prepare_unit 20
     client_stage cpu 1
-    local project=$CLIENT/$PROJECT
+    local folder=$CLIENT/$PROJECT
     # The manual's example is for the class that a server would send.
     sed 's|<api_version>7.20.0</api_version>|&\n<platform>private</platform>|; 0,/<file_ref>/s||<plan_class>kindred_mt_linux</plan_class>\n&|' \
-        "$ROOT/templates/app_info.xml" >"$project/app_info.xml"
-    sed -n '/^<app_config>/,/^<\/app_config>/p' "$ROOT/docs/volunteers.md" >"$project/app_config.xml"
+        "$ROOT/templates/app_info.xml" >"$folder/app_info.xml"
+    sed -n '/^<app_config>/,/^<\/app_config>/p' "$ROOT/docs/volunteers.md" >"$folder/app_config.xml"
     sed -i 's|<app_name>worker|<app_name>kindred|; s|<plan_class>mt|<plan_class>kindred_mt_linux|' "$CLIENT/client_state.xml"
-    ln -s "$BUILD"/bin/kindred_* "$project"
+    ln -s "$BUILD"/bin/kindred_* "$folder"
     client_start
     assert_task_gives "$EXPECTED"
     assert_matches "$(task_record)" '^CPU: .*, 4 threads\.$'

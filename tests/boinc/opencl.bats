@@ -53,28 +53,23 @@ setup_file() {
     refute_matches "$(slot_log)" 'variant'
 }
 
-@test "a task that was stopped on OpenCL ends on the CPU" {
+@test "a quit in the middle of scoring is obeyed, and the task ends on the CPU" {
     prepare_long_unit
     client_stage opencl 1
     client_start
-    await holds_records "$CLIENT/slots/0/checkpoint"
+    await slot_log_has ', variant '
     client_stop
     client_launches 'exec kindred_cpu "$@"'
     client_start
     assert_task_gives "$EXPECTED"
     assert_matches "$(task_record)" '^Device 0: .*Disguised'
     assert_matches "$(task_record)" '^Stopped: the client asked to quit'
-    assert_matches "$(task_record)" '^Resuming at'
 }
 
-@test "a task that was stopped on the CPU ends on OpenCL" {
+@test "a checkpoint passes between OpenCL and the CPU, either way" {
     slot_from .
-    run bash -c "trap '' XFSZ; ulimit -f 1; exec kindred_cpu"
-    assert_equal "$status" 12
-    succeeds kindred_opencl
-    assert_matches "$stderr" '^Resuming at'
-    assert_matches "$stderr" '^Computed'
-    assert_same_file result "$EXPECTED"
+    assert_hands_over kindred_opencl kindred_cpu
+    assert_hands_over kindred_cpu kindred_opencl
 }
 
 @test "rehearse takes a GPU that the client sees, and refuses the GPU worker without one" {

@@ -49,3 +49,22 @@ damage() {
     dd if="$1" bs=1 skip="$offset" count=1 status=none | tr '\000-\377' '\001-\377\000' |
         dd of="$1" bs=1 seek="$offset" conv=notrunc status=none
 }
+
+# compute_without_result WORKER: leaves a checkpoint of the whole unit: only the result cannot be written.
+compute_without_result() {
+    ln -s /dev/full result.part
+    refuses 12 'No space left on device' "$1"
+    rm -f result.part
+    [[ -s checkpoint && ! -e result ]]
+}
+
+# assert_hands_over FIRST SECOND: one worker goes on from the first half of another's checkpoint, in this folder.
+# shellcheck disable=SC2154 # bats sets stderr
+assert_hands_over() {
+    compute_without_result "$1"
+    truncate -s $(($(stat -c %s checkpoint) / 2)) checkpoint
+    succeeds "$2"
+    assert_matches "$stderr" '^Resuming at [1-9][0-9]\.'
+    assert_same_file result "$EXPECTED"
+    rm result
+}

@@ -20,14 +20,6 @@ with_room_for() {
     (trap '' XFSZ && ulimit -f "$1" && exec kindred_cpu)
 }
 
-# Leaves a checkpoint of the whole unit: only the result cannot be written.
-compute_without_result() {
-    ln -s /dev/full result.part
-    refuses 12 'No space left on device' kindred_cpu
-    rm -f result.part
-    [[ -s checkpoint && ! -e result ]]
-}
-
 resumed_percent() {
     sed -n 's/^Resuming at \([0-9]*\)\.\([0-9]\)%\.$/\1\2/p' <<<"$1" | sed 's/^0*\(.\)/\1/'
 }
@@ -84,7 +76,7 @@ live_dangerously() {
 
 @test "a truncated checkpoint loses only its tail" {
     slot_from slot && cd slot
-    compute_without_result
+    compute_without_result kindred_cpu
     mv checkpoint ../whole
     local size length before=0 now
     size=$(stat -c %s ../whole)
@@ -101,7 +93,7 @@ live_dangerously() {
 
 @test "a damaged checkpoint, or one with rubbish after it, loses only what follows" {
     slot_from slot && cd slot
-    compute_without_result
+    compute_without_result kindred_cpu
     cp checkpoint ../whole
     damage checkpoint
     finish_and_compare
@@ -116,7 +108,7 @@ live_dangerously() {
     kindred plan -q "$FEW_PROTEINS" --job other
     unit_files other
     slot_from slot && cd slot
-    compute_without_result
+    compute_without_result kindred_cpu
     FILES=("${own[@]}")
     slot_from .
     finish_and_compare
