@@ -104,7 +104,7 @@ cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t 
 
 /* A faulty card here is one that scores every match a little low. */
 static bool upload(FakeCard *card, void *to, const void *from, size_t size, Error *error) {
-    int8_t matrix[SEPARATOR + 1][MATRIX_STRIDE];
+    int8_t matrix[DEVICE_LETTERS][MATRIX_STRIDE];
     long number = size == sizeof matrix ? ++matrix_count : -1;
     if (number >= machine_setting("STANDIN_FAULTY", 0, 0) && number <= machine_setting("STANDIN_FAULTY", 1, 0)) {
         from = memcpy(matrix, from, size);
