@@ -23,15 +23,17 @@ static bool insert(IdSet *set, uint64_t key) {
 }
 
 static bool make_room(IdSet *set, Error *error) {
-    IdSet next = {.most_slots = set->most_slots,
-                  .slot_count = MIN(MAX(2 * set->slot_count, FIRST_SLOTS), set->most_slots),
-                  .halvings = set->halvings + (set->slot_count == set->most_slots)};
-    next.slots = calloc(next.slot_count, sizeof *next.slots);
-    if (!next.slots) return FAIL_MEMORY(error);
-    for (size_t i = 0; i < set->slot_count; i++)
-        if (set->slots[i] && is_sampled(&next, set->slots[i])) insert(&next, set->slots[i]);
-    free(set->slots);
-    *set = next;
+    uint64_t *old = set->slots;
+    size_t old_count = set->slot_count, count = MIN(MAX(2 * old_count, FIRST_SLOTS), set->most_slots);
+    uint64_t *slots = calloc(count, sizeof *slots);
+    if (!slots) return FAIL_MEMORY(error);
+    set->slots = slots;
+    set->slot_count = count;
+    set->used = 0;
+    set->halvings += count == old_count;
+    for (size_t i = 0; i < old_count; i++)
+        if (old[i] && is_sampled(set, old[i])) insert(set, old[i]);
+    free(old);
     return true;
 }
 
