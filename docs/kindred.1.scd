@@ -267,8 +267,9 @@ tenths of them are A, C, G, T, U or N, and three of the four bases are common.
 |  units in a job
 :  10,000,000
 
-Planning takes under 2 GB of memory whatever the input. Beyond 25 million ids on
-one side, only a sample of them is tested for duplicates.
+Planning takes under 2 GB of memory whatever the input, and *--reuse* adds about
+150 bytes for each old unit. Beyond 25 million ids on one side,
+only a sample of them is tested for duplicates.
 
 # ENVIRONMENT
 

@@ -39,7 +39,7 @@ typedef struct {
     double result_bytes; /* expected of the whole job */
 } PlanReport;
 
-/* Leaves `job` open on success. Memory stays under 2 GB whatever the input, and a failure leaves no trace. */
+/* Leaves `job` open on success. Memory stays under 2 GB, beside any old job, and a failure leaves no trace. */
 bool plan_job(const PlanRequest *request, const Observer *observer, Job *job, PlanReport *report, Error *error);
 
 #endif
