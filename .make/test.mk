@@ -38,8 +38,12 @@ step/sanitized: step/kernels
 	+$(step) $(MAKE) $(sanitized) all
 step/unit: step/packages step/sanitized
 	+$(step) $(MAKE) $(sanitized) $(patsubst unit/%,$(SANITIZED)/tests/%,$(filter unit/%,$(JOBS)))
-step/windows step/arm64: step/cross-tools | $(PORTABLE_HEADERS)
-	+$(step) $(MAKE) CFLAGS=-O2 WERROR=1 CROSS_GOAL=platform-programs $(@F)
+cross_step = $(step) $(MAKE) CFLAGS=-O2 WERROR=1 CROSS_GOAL=platform-programs $(@F)
+step/windows: step/cross-tools | $(PORTABLE_HEADERS)
+	+$(cross_step)
+# Where apt could not supply zlib for arm64, nothing is built and the tests say so.
+step/arm64: step/cross-tools | $(PORTABLE_HEADERS)
+	+if echo 'int main(void) {}' | $(CC_ARM64) -x c - -lz -o $(LOGS)/links-zlib; then $(cross_step); fi
 
 # A test that runs make runs one of its own, not a part of this one.
 job     = env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS tests/run test $(LOGS) $(@:job/%=%)

@@ -11,6 +11,7 @@ setup_file() {
 
 setup() {
     need qemu-aarch64
+    [[ -e $ARM64/bin/kindred ]] || skip "arm64 was not built: it needs zlib for arm64 (see ARM64_APT_SOURCE)"
     enter_test_folder
 }
 

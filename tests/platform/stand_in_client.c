@@ -1,8 +1,8 @@
 /* The part of BOINC's Windows client that a running task meets: a block of shared memory with message channels.
  *
  * Usage: stand_in_client.exe finish|quit COMMAND_LINE
- * Starts the command in the current folder and, once it reports progress, prints the priority of its first thread and,
- * if asked to, tells it to quit. Then it prints the first progress reported and the exit code. */
+ * Starts the command in the current folder and, if asked to, tells it to quit once it has made progress. Prints the
+ * priority that its first thread had at its last report, and its exit code. */
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,7 +28,6 @@ static Channel *open_channels(void) {
 
 static double take_progress(Channel status) {
     static const char TAG[] = "<fraction_done>";
-    if (!*(volatile char *)status) return 0;
     const char *tag = strstr(status + 1, TAG);
     double progress = tag ? strtod(tag + strlen(TAG), NULL) : 0;
     MemoryBarrier();
@@ -49,15 +48,19 @@ int main(int argc, char **argv) {
     if (argc != 3 || !channels || !CreateProcessA(NULL, argv[2], NULL, NULL, FALSE, 0, NULL, NULL, &start, &task))
         return 1;
 
-    double progress = 0;
+    bool to_quit = !strcmp(argv[1], "quit");
+    int priority = THREAD_PRIORITY_ERROR_RETURN;
     for (DWORD began = GetTickCount(); WaitForSingleObject(task.hProcess, 20) == WAIT_TIMEOUT;) {
         if (GetTickCount() - began > DEADLINE_MS) TerminateProcess(task.hProcess, 255);
-        if (progress > 0 || (progress = take_progress(channels[STATUS])) <= 0) continue;
-        printf("priority %d\n", GetThreadPriority(task.hThread));
-        if (!strcmp(argv[1], "quit")) send_quit(channels[CONTROL]);
+        if (!*(volatile char *)channels[STATUS]) continue;
+        priority = GetThreadPriority(task.hThread);
+        if (take_progress(channels[STATUS]) > 0 && to_quit) {
+            send_quit(channels[CONTROL]);
+            to_quit = false;
+        }
     }
     DWORD code;
     if (!GetExitCodeProcess(task.hProcess, &code)) return 1;
-    printf("progress %f\nexit %lu\n", progress, code);
+    printf("priority %d\nexit %lu\n", priority, code);
     return 0;
 }
