@@ -2,7 +2,7 @@
 #ifndef KINDRED_CPU_FALLBACK_CREW_H
 #define KINDRED_CPU_FALLBACK_CREW_H
 
-#include "cpu_fallback/simd/simd.h"
+#include "cpu_fallback/simd.h"
 
 typedef struct {
     const Simd *simd; /* NULL for the reference */

@@ -2,7 +2,7 @@
 #ifndef KINDRED_CPU_FALLBACK_LEVEL_H
 #define KINDRED_CPU_FALLBACK_LEVEL_H
 
-#include "cpu_fallback/simd/simd.h"
+#include "cpu_fallback/simd.h"
 
 typedef struct {
     const char *name;

@@ -2,7 +2,7 @@
 #ifndef KINDRED_CPU_FALLBACK_PAIR_H
 #define KINDRED_CPU_FALLBACK_PAIR_H
 
-#include "cpu_fallback/simd/simd.h"
+#include "cpu_fallback/simd.h"
 #include "cpu_fallback/trail.h"
 
 /* What one thread works with. */

@@ -11,7 +11,7 @@
 #ifndef KINDRED_CPU_FALLBACK_VECTOR_H
 #define KINDRED_CPU_FALLBACK_VECTOR_H
 
-#include "cpu_fallback/simd/simd.h"
+#include "cpu_fallback/simd.h"
 
 /* For tools that read a file without its build flags. */
 #ifndef SIMD_SET
