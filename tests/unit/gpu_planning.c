@@ -40,16 +40,16 @@ static SequenceSet any_set(Random *random) {
 }
 
 /* Goes through the text chunk by chunk, expecting the targets in the order of their columns. */
-static void check_text(const Shelves *shelves, const TargetPlace *const *by_column, uint32_t count, uint32_t teams) {
+static void check_text(const Shelves *shelves, const TargetPlace *by_column, uint32_t count, uint32_t teams) {
     uint32_t column = 0, text = TEAM_LANES, longest = 0;
     uint64_t steps = 0;
     for (const Shelf *shelf = shelves->shelves; shelf < shelves->shelves + shelves->count; shelf++) {
         EXPECT(shelf->text == text && shelf->steps % STEP_GRAIN == 0);
         for (uint32_t team = 0; team < teams; team++, text += shelf->steps) {
             EXPECT(shelves->chunk_columns[(shelf - shelves->shelves) * teams + team] == column);
-            for (uint32_t vacant = text; column < count && by_column[column]->text < text + shelf->steps; column++) {
-                uint32_t end = by_column[column]->text + by_column[column]->length + STEP_GRAIN; /* after its closers */
-                EXPECT(by_column[column]->text >= vacant && (end - text) % STEP_GRAIN == 0);
+            for (uint32_t vacant = text; column < count && by_column[column].text < text + shelf->steps; column++) {
+                uint32_t end = by_column[column].text + by_column[column].length + STEP_GRAIN; /* after its closers */
+                EXPECT(by_column[column].text >= vacant && (end - text) % STEP_GRAIN == 0);
                 EXPECT(end + TEAM_LANES - 1 <= text + shelf->steps); /* the last lane gets there too */
                 vacant = end;
             }
@@ -71,13 +71,13 @@ START_TEST(shelves_hold_each_target_once_and_apart) {
         Error error;
         ASSERT_OK(shelves_plan(&shelves, &set, first, BASE, teams, generate_between(&random, 1, 300), &error));
         EXPECT(shelves.targets.first == first && shelves.targets.end == set.count);
-        const TargetPlace **by_column = calloc(count, sizeof(void *));
+        TargetPlace *by_column = calloc(count, sizeof *by_column);
         for (uint32_t target = first; target < set.count; target++) {
             const TargetPlace *place = &shelves.places[target];
             EXPECT(place->start == BASE + set.starts[target] && place->length == length_at(&set, target));
             EXPECT(place->length_class == length_class(place->length));
-            EXPECT(place->column < count && !by_column[place->column]);
-            by_column[place->column] = place;
+            EXPECT(place->column < count && !by_column[place->column].length);
+            by_column[place->column] = *place;
         }
         check_text(&shelves, by_column, count, teams);
         free(by_column);
