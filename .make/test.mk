@@ -59,6 +59,7 @@ job/platform/windows: step/windows
 job/platform/arm64: step/arm64
 step/windows $(addprefix job/lint/,warnings tidy tidy-cross): step/kernels
 job/lint/tidy-cross: step/cross-tools
+job/lint/warnings job/lint/tidy: step/packages
 job/fuzz: step/packages
 	+tests/run test $(LOGS) fuzz $(MAKE) fuzz-short
 job/lint/%: FORCE
