@@ -43,6 +43,7 @@ typedef struct Backend Backend;
 typedef struct {
     const Backend *backend;
     DeviceInfo info;
+    bool walks_paths; /* `align` itself adds up every path, and leaves empty one that misses its hit's score */
     /* Set by `load`: */
     uint32_t batch_limit; /* the most queries that one `score` takes; at least 1 */
     uint32_t batch_grain; /* the query residues under which a batch wastes much of the device */

@@ -43,26 +43,33 @@ bool hit_list_set_path(HitList *list, size_t index, const Layout *layout, const 
     return true;
 }
 
-bool hit_path_is_sound(const Scoring *scoring, Sequence query, Sequence target, const Hit *hit, const Run *path) {
+bool hit_path_fits(Sequence query, Sequence target, const Hit *hit, const Run *path) {
     if (!hit->run_count || run_step(path[0]) != STEP_PAIR || run_step(path[hit->run_count - 1]) != STEP_PAIR)
         return false;
-    uint64_t in_query = hit->query_start, in_target = hit->target_start;
+    uint64_t query_end = hit->query_start, target_end = hit->target_start;
+    for (uint32_t i = 0; i < hit->run_count; i++) {
+        Step step = run_step(path[i]);
+        uint64_t length = run_length(path[i]);
+        if (!length || step > STEP_TARGET || (i && step == run_step(path[i - 1]))) return false;
+        query_end += length * (step != STEP_TARGET);
+        target_end += length * (step != STEP_QUERY);
+    }
+    return query_end <= query.length && target_end <= target.length;
+}
+
+bool hit_path_is_sound(const Scoring *scoring, Sequence query, Sequence target, const Hit *hit, const Run *path) {
+    if (!hit_path_fits(query, target, hit, path)) return false;
+    const uint8_t *in_query = query.residues + hit->query_start, *in_target = target.residues + hit->target_start;
     int64_t score = 0;
     for (uint32_t i = 0; i < hit->run_count; i++) {
         Step step = run_step(path[i]);
         uint32_t length = run_length(path[i]);
-        if (!length || step > STEP_TARGET || (i && step == run_step(path[i - 1]))) return false;
-        uint64_t query_end = in_query + (step == STEP_TARGET ? 0 : length);
-        uint64_t target_end = in_target + (step == STEP_QUERY ? 0 : length);
-        if (query_end > query.length || target_end > target.length) return false;
-        if (step == STEP_PAIR) {
-            const uint8_t *a = query.residues + in_query, *b = target.residues + in_target;
-            for (uint32_t k = 0; k < length; k++) score += scoring->matrix[a[k]][b[k]];
-        } else {
+        if (step == STEP_PAIR)
+            for (uint32_t k = 0; k < length; k++) score += scoring->matrix[in_query[k]][in_target[k]];
+        else
             score -= scoring->gap_open + (int64_t)length * scoring->gap_extend;
-        }
-        in_query = query_end;
-        in_target = target_end;
+        if (step != STEP_TARGET) in_query += length;
+        if (step != STEP_QUERY) in_target += length;
     }
     return score == hit->score;
 }

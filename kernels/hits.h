@@ -81,7 +81,10 @@ typedef struct {
 /* Gives hit number `index` the traced path, turned into the terms of query and target. */
 bool hit_list_set_path(HitList *list, size_t index, const Layout *layout, const Trace *trace, Error *error);
 
-/* Whether the path is well formed, stays inside both sequences and adds up to the hit's score. It takes time linear
+/* Whether the path is well formed and stays inside both sequences. It reads no residue and is safe on any numbers. */
+bool hit_path_fits(Sequence query, Sequence target, const Hit *hit, const Run *path);
+
+/* Whether the path fits and also adds up to the hit's score. It takes time linear
  * in the path's length and is safe on any numbers. */
 bool hit_path_is_sound(const Scoring *scoring, Sequence query, Sequence target, const Hit *hit, const Run *path);
 

@@ -32,22 +32,17 @@ static bool mismatch(Auditor *auditor, uint32_t query, uint32_t target, const ch
     return FAIL(error, ERROR_MISCALCULATION, "%s (query %u, target %u)", what, query, target);
 }
 
-/* Hits lie far apart in a block, and waiting for their residues would be a quarter of the time that a walk takes.
- * Unless it is inlined, GCC drops the call as having no effect. */
-__attribute__((always_inline)) static inline void prefetch_target(const Search *search, const Hit *hit) {
-    enum { CACHE_LINE = 64, USUAL_PATH = 6 * CACHE_LINE };
-    Sequence target = sequence_at(&search->targets, hit->target);
-    for (uint32_t at = hit->target_start; at < target.length && at - hit->target_start < USUAL_PATH; at += CACHE_LINE)
-        __builtin_prefetch(target.residues + at);
-}
-
-static bool check_paths(Auditor *auditor, const Search *search, const HitList *list, Error *error) {
+/* Walking every path of a fast GPU would take several per cent of a core, so it walks them itself. */
+static bool check_paths(Auditor *auditor, const Search *search, const Piece *piece, Error *error) {
+    enum { WALK_AGAIN_ONE_IN = 64 };
+    const HitList *list = &piece->hits;
     for (size_t i = 0; i < list->count; i++) {
         const Hit *hit = &list->hits[i];
-        if (i + 2 < list->count) prefetch_target(search, hit + 2);
+        Sequence query = sequence_at(&search->queries, hit->query), target = sequence_at(&search->targets, hit->target);
+        bool walk = !piece->walked || i % WALK_AGAIN_ONE_IN == 0;
         if (!hit->run_count || (uint64_t)hit->first_run + hit->run_count > list->run_count ||
-            !hit_path_is_sound(&search->scoring, sequence_at(&search->queries, hit->query),
-                               sequence_at(&search->targets, hit->target), hit, hit_path(list, hit)))
+            !(walk ? hit_path_is_sound(&search->scoring, query, target, hit, hit_path(list, hit))
+                   : hit_path_fits(query, target, hit, hit_path(list, hit))))
             return mismatch(auditor, hit->query, hit->target, "a path does not reach its score", error);
     }
     return true;
@@ -127,8 +122,7 @@ static void close_cpu(Auditor *auditor) {
 
 bool audit_piece(Auditor *auditor, const Search *search, const Piece *piece, Error *error) {
     const Sample *sample = &piece->sample;
-    bool ok =
-        check_paths(auditor, search, &piece->hits, error) && (!sample->row || check_row(auditor, search, piece, error));
+    bool ok = check_paths(auditor, search, piece, error) && (!sample->row || check_row(auditor, search, piece, error));
     for (size_t i = 0; ok && i < sample->path_count; i++)
         ok = trace_again(auditor, search, &piece->hits, &piece->hits.hits[sample->paths[i]], error);
     if (!ok) close_cpu(auditor); /* the failure may have been its own */

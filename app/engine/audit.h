@@ -21,7 +21,7 @@ typedef struct {
     HitList traced;
 } Auditor;
 
-/* Walks every path of a piece that passed audit_listing, and computes its sample again. */
+/* Checks every path of a piece that passed audit_listing, and computes its sample again. */
 bool audit_piece(Auditor *auditor, const Search *search, const Piece *piece, Error *error);
 
 void auditor_free(Auditor *auditor);

@@ -107,6 +107,7 @@ static bool align_batch(Lane *lane, Range batch, const Summary *summaries, doubl
             return false;
         }
         piece->device = lane->number;
+        piece->walked = lane->device->walks_paths;
         piece->work = lane->unreported;
         lane->unreported = (EngineWork){0};
         piece->work.align_seconds = stopwatch_now(&lane->watch) - start;

@@ -20,6 +20,7 @@ typedef struct Piece {
     struct Piece *next; /* in the relay's queue */
     size_t device;
     Range queries;
+    bool walked; /* the device has checked each path against its score */
     HitList hits;
     Sample sample;
     EngineWork work;     /* what the device did since its last piece */

@@ -3,7 +3,7 @@
 #include "kernels/base/array.h"
 
 /* A stop loses the running batch, while each batch has a fixed cost and a tail in which the device is part idle. */
-static const double GPU_BATCH_SECONDS = 0.5, CPU_BATCH_SECONDS = 1.5;
+static const double GPU_BATCH_SECONDS = 1, CPU_BATCH_SECONDS = 1.5;
 /* How far a batch may stretch to reach the device's grain. */
 static const double LONGEST_BATCH_SECONDS = 10;
 /* A batch grows by up to this factor rather than leave a small one behind. */

@@ -99,6 +99,7 @@ typedef struct {
     uint32_t row, column; /* where the walk stands; in the end, where the path starts */
     uint32_t gap;         /* the gap that the walk is in, as a step of a run; 0 for none */
     uint32_t run_count, first_run;
+    int32_t path_score; /* what the finished path adds up to, from the residues alone */
 } TraceProgress;
 
 typedef struct {

@@ -105,6 +105,23 @@ FUNCTION void walk_panel(LOCAL TraceProgress *shared, GLOBAL const uint32_t *mov
     *shared = walk;
 }
 
+/* This lane's part of a finished path's score. It uses nothing of the matrix that was computed, so it is a check. */
+FUNCTION int32_t score_path(const TraceLaunch launch, GLOBAL const int8_t *matrix, GLOBAL const uint8_t *residues,
+                            const TracePair pair, const TraceProgress path, GLOBAL const uint32_t *runs) {
+    int32_t score = 0;
+    uint32_t row = path.row, column = path.column;
+    for (uint32_t i = path.run_count; i-- > 0;) {
+        const uint32_t gap = runs[i] & 3, length = runs[i] >> 2;
+        for (uint32_t k = THREAD; !gap && k < length && row + k < pair.row_count && column + k < pair.column_count;
+             k += TRACE_LANES)
+            score += matrix[residues[pair.rows + row + k] * MATRIX_STRIDE + residues[pair.columns + column + k]];
+        if (gap && THREAD == 0) score -= launch.gap_first + (int32_t)(length - 1) * launch.gap_extend;
+        if (gap != FROM_LEFT) row += length;
+        if (gap != FROM_ABOVE) column += length;
+    }
+    return score;
+}
+
 KERNEL(trace_pairs, TRACE_LANES, 1)
 (const TraceLaunch launch, GLOBAL const int8_t *RESTRICT matrix, GLOBAL const uint8_t *RESTRICT residues,
  GLOBAL const TracePair *RESTRICT pairs, GLOBAL TraceProgress *progresses, GLOBAL uint32_t *scratch) {
@@ -192,5 +209,12 @@ KERNEL(trace_pairs, TRACE_LANES, 1)
         BARRIER();
     }
     if (progress.phase != TRACE_DONE) *saved = own;
-    if (THREAD == 0) progresses[GROUP] = progress;
+
+    const bool has_new_path = launch.with_paths && progress.phase == TRACE_DONE && progress.steps_run;
+    GLOBAL const uint32_t *path = scratch + launch.paths + 1 + progress.first_run;
+    ends[0][THREAD] = has_new_path ? (uint32_t)score_path(launch, matrix, residues, pair, progress, path) : 0;
+    BARRIER();
+    if (THREAD != 0) return;
+    for (uint32_t i = 0; i < TRACE_LANES; i++) progress.path_score += (int32_t)ends[0][i];
+    progresses[GROUP] = progress;
 }

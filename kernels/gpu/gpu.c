@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* With the largest blocks and their text, these keep a device under 1 GB. Small cards get less. */
-enum { SCRATCH_LIMIT = 480 << 20, SCORES_LIMIT = 192 << 20, MOST_QUERIES = 1 << 16, LARGEST_GRAIN = 1 << 20 };
+enum { SCRATCH_LIMIT = 432 << 20, SCORES_LIMIT = 192 << 20, MOST_QUERIES = 1 << 16, LARGEST_GRAIN = 1 << 20 };
 
 bool gpu_create(const Backend *backend, const Card *card, const DeviceInfo *info, Gate gate, Device **device,
                 Error *error) {
@@ -16,7 +16,7 @@ bool gpu_create(const Backend *backend, const Card *card, const DeviceInfo *info
         card->driver->close(card->link);
         return FAIL_MEMORY(error);
     }
-    gpu->device = (Device){.backend = backend, .info = *info};
+    gpu->device = (Device){.backend = backend, .info = *info, .walks_paths = true};
     gpu->card = *card;
     gpu->gate = gate;
     gpu->scratch_limit = MIN(MIN(info->memory_bytes / 4, card->largest_buffer), SCRATCH_LIMIT);

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#define PACE_SECONDS 0.03
+#define PACE_SECONDS 0.04
 
 typedef struct {
     double steps; /* what a fully loaded device does in PACE_SECONDS, as far as is known */

@@ -134,6 +134,7 @@ static bool collect_paths(Wave *wave, Error *error) {
         size_t index = wave->order[wave->first + i];
         Layout layout = layout_of_hit(wave->gpu->search, &wave->hits->hits[index]);
         Trace trace = {progress->row, progress->column, wave->runs + progress->first_run, progress->run_count};
+        if (progress->path_score != wave->hits->hits[index].score) trace.run_count = 0;
         if (!hit_list_set_path(wave->hits, index, &layout, &trace, error)) return false;
     }
     return true;

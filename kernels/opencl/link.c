@@ -6,8 +6,8 @@
 
 #include <stdlib.h>
 
-#define SHORTEST_NAP 50e-6
-#define LONGEST_NAP 1e-3
+#define SHORTEST_NAP 100e-6
+#define LONGEST_NAP 2e-3
 
 typedef struct {
     OpenclApi api;
@@ -23,7 +23,7 @@ static bool wait_for(Link *link, cl_int result, cl_event event, const char *what
     result = link->api.clFlush(link->queue);
     cl_int status = CL_QUEUED;
     for (double start = clock_now(); result == CL_SUCCESS && status > CL_COMPLETE;) {
-        double nap = (clock_now() - start) / 8;
+        double nap = (clock_now() - start) / 4;
         clock_sleep(MIN(MAX(nap, SHORTEST_NAP), LONGEST_NAP));
         result = link->api.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
     }
