@@ -1,39 +1,20 @@
 #include "app/server/templates.h"
 
-const char TEMPLATE_CLASSES[] = {
-#include "plan_class/plan_class_spec.xml.inc"
-};
+#include "kernels/base/embed.h"
 
-const char TEMPLATE_DAEMONS[] = {
-#include "templates/daemons.xml.inc"
-};
+EMBED(classes, "plan_class/plan_class_spec.xml");
+EMBED(daemons, "templates/daemons.xml");
+EMBED(version, "templates/version.xml");
+EMBED(input, "templates/kindred_in.xml");
+EMBED(output, "templates/kindred_out.xml");
+EMBED(validate, "templates/kindred_validate.sh");
+EMBED(compare, "templates/kindred_compare.sh");
+EMBED(assimilate, "templates/kindred_assimilate.sh");
 
-const char TEMPLATE_VERSION[] = {
-#include "templates/version.xml.inc"
-};
-
-static const char INPUT[] = {
-#include "templates/kindred_in.xml.inc"
-};
-
-static const char OUTPUT[] = {
-#include "templates/kindred_out.xml.inc"
-};
-
-static const char VALIDATE[] = {
-#include "templates/kindred_validate.sh.inc"
-};
-
-static const char COMPARE[] = {
-#include "templates/kindred_compare.sh.inc"
-};
-
-static const char ASSIMILATE[] = {
-#include "templates/kindred_assimilate.sh.inc"
-};
+const char *const TEMPLATE_CLASSES = classes, *const TEMPLATE_DAEMONS = daemons, *const TEMPLATE_VERSION = version;
 
 const ProjectFile PROJECT_FILES[] = {
-    {"templates/kindred_in", INPUT, 0644},        {"templates/kindred_out", OUTPUT, 0644},
-    {"bin/kindred_validate", VALIDATE, 0755},     {"bin/kindred_compare", COMPARE, 0755},
-    {"bin/kindred_assimilate", ASSIMILATE, 0755}, {0},
+    {"templates/kindred_in", input, 0644},        {"templates/kindred_out", output, 0644},
+    {"bin/kindred_validate", validate, 0755},     {"bin/kindred_compare", compare, 0755},
+    {"bin/kindred_assimilate", assimilate, 0755}, {0},
 };

@@ -2,9 +2,7 @@
 #ifndef KINDRED_SERVER_TEMPLATES_H
 #define KINDRED_SERVER_TEMPLATES_H
 
-#include <stddef.h>
-
-extern const char TEMPLATE_CLASSES[], TEMPLATE_DAEMONS[], TEMPLATE_VERSION[];
+extern const char *const TEMPLATE_CLASSES, *const TEMPLATE_DAEMONS, *const TEMPLATE_VERSION;
 
 /* Those that go into the project as they are. */
 typedef struct {
