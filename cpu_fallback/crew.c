@@ -127,10 +127,6 @@ bool crew_score(const Crew *crew, const Search *search, Range queries, int32_t *
     return ok && parallel_for(crew->threads, turns, summarise, &work, error);
 }
 
-static Layout layout_of_hit(const Search *search, const Hit *hit) {
-    return layout_of(sequence_at(&search->queries, hit->query), sequence_at(&search->targets, hit->target));
-}
-
 static bool align_hit(void *context, size_t index, unsigned thread, Error *error) {
     Work *work = context;
     Workspace *workspace = &work->seats[thread].workspace;

@@ -37,9 +37,6 @@ typedef struct {
     void *profile; /* ALPHABET_SIZE * segments vectors */
 } Stripes;
 
-/* No 16-bit cell can overflow before one has reached this. */
-enum { NARROW_LIMIT = INT16_MAX - MAX_MATRIX_MAGNITUDE };
-
 typedef void FillProfile(const Stripes *stripes, Sequence columns);
 
 /* Where a run of rows has got to. Memory that is all zeros is the matrix's edge. */

@@ -70,6 +70,10 @@ typedef struct {
 
 Layout layout_of(Sequence query, Sequence target);
 
+static inline Layout layout_of_hit(const Search *search, const Hit *hit) {
+    return layout_of(sequence_at(&search->queries, hit->query), sequence_at(&search->targets, hit->target));
+}
+
 /* A path as an aligner finds it: in the layout's terms, where STEP_QUERY uses up a row and STEP_TARGET a column, and
  * with its last run first. */
 typedef struct {

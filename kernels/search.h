@@ -19,6 +19,8 @@ enum {
     MAX_MATRIX_MAGNITUDE = 31,
     MAX_GAP_OPEN = 48,
     MAX_GAP_EXTEND = 15,
+    /* A score grows by one matrix entry at a time, so a signed 16-bit one that stayed below this has not overflowed. */
+    NARROW_LIMIT = INT16_MAX - MAX_MATRIX_MAGNITUDE,
 };
 
 /* A gap of k residues costs gap_open + k * gap_extend. Both are at least 1, and the matrix is symmetric. */

@@ -1,10 +1,7 @@
 #include "kernels/gpu/driver.h"
 
-/* A 16-bit cell holds 32,767, and a score grows by at most one matrix entry at a time. */
-enum { PACKED_SATURATION = INT16_MAX - MAX_MATRIX_MAGNITUDE };
-
-const Variant VARIANT_DPX = {"dpx", "score_packed", 2, PACKED_SATURATION};
-const Variant VARIANT_PACKED = {"packed", "score_packed", 2, PACKED_SATURATION};
+const Variant VARIANT_DPX = {"dpx", "score_packed", 2, NARROW_LIMIT};
+const Variant VARIANT_PACKED = {"packed", "score_packed", 2, NARROW_LIMIT};
 const Variant VARIANT_HALF2 = {"half2", "score_half2", 2, 2048};
 const Variant VARIANT_WIDE = {"wide", "score_wide", 1, INT32_MAX};
 

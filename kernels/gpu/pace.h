@@ -8,15 +8,15 @@
 
 typedef struct {
     double steps; /* what a fully loaded device does in PACE_SECONDS, as far as is known */
-} Pace;
+} LaunchPace;
 
 /* Short enough for the slowest device. */
-Pace pace_start(void);
+LaunchPace pace_start(void);
 
 /* The steps for a launch that has `crowding` times the groups of a full load; a multiple of STEP_GRAIN. */
-uint32_t pace_steps(const Pace *pace, double crowding);
+uint32_t pace_steps(const LaunchPace *pace, double crowding);
 
 /* Learns from a launch of `steps` steps that loaded the device to the share `load`, from 0 to 1. */
-void pace_learn(Pace *pace, double steps, double load, double seconds);
+void pace_learn(LaunchPace *pace, double steps, double load, double seconds);
 
 #endif

@@ -18,7 +18,7 @@ static uint32_t queries_within(const Panels *panels, uint32_t first, uint64_t ro
 }
 
 /* Fills slot after slot up to `quota` steps. Returns false if that takes more than `slots` of them. */
-static bool deal(Schedule *schedule, const Shelves *shelves, const Panels *panels, uint32_t teams, uint32_t slots,
+static bool deal(LaunchPlan *schedule, const Shelves *shelves, const Panels *panels, uint32_t teams, uint32_t slots,
                  uint64_t quota) {
     schedule->slot_count = schedule->pass_count = 0;
     uint64_t used = quota;
@@ -45,7 +45,7 @@ static bool deal(Schedule *schedule, const Shelves *shelves, const Panels *panel
     return true;
 }
 
-static void deal_evenly(Schedule *schedule, const Shelves *shelves, const Panels *panels, uint32_t teams,
+static void deal_evenly(LaunchPlan *schedule, const Shelves *shelves, const Panels *panels, uint32_t teams,
                         uint32_t slots) {
     uint64_t enough = shelves->steps * panels->count, too_few = enough / slots;
     while (enough - too_few > enough / 1024 + 1) {
@@ -64,7 +64,7 @@ static void deal_evenly(Schedule *schedule, const Shelves *shelves, const Panels
     schedule->edge_bytes = edges * 2 * sizeof(uint32_t);
 }
 
-bool schedule_plan(Schedule *schedule, const Shelves *shelves, const Panels *panels, uint32_t teams, uint32_t slots,
+bool schedule_plan(LaunchPlan *schedule, const Shelves *shelves, const Panels *panels, uint32_t teams, uint32_t slots,
                    uint64_t edge_limit, Error *error) {
     if (!ARRAY_RESERVE(schedule->slots, schedule->slot_capacity, slots) ||
         !ARRAY_RESERVE(schedule->slot_steps, schedule->steps_capacity, slots) ||
@@ -76,9 +76,9 @@ bool schedule_plan(Schedule *schedule, const Shelves *shelves, const Panels *pan
     }
 }
 
-void schedule_free(Schedule *schedule) {
+void schedule_free(LaunchPlan *schedule) {
     free(schedule->slots);
     free(schedule->slot_steps);
     free(schedule->passes);
-    *schedule = (Schedule){0};
+    *schedule = (LaunchPlan){0};
 }

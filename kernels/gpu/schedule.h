@@ -17,11 +17,11 @@ typedef struct {
     size_t slot_count, slot_capacity, steps_capacity, pass_count, pass_capacity;
     uint64_t longest;    /* the most steps of a slot */
     uint64_t edge_bytes; /* the scratch memory that all slots need */
-} Schedule;
+} LaunchPlan;
 
 /* Uses at most `slots` groups, and fewer where their scratch memory would pass `edge_limit` bytes. */
-bool schedule_plan(Schedule *schedule, const Shelves *shelves, const Panels *panels, uint32_t teams, uint32_t slots,
+bool schedule_plan(LaunchPlan *schedule, const Shelves *shelves, const Panels *panels, uint32_t teams, uint32_t slots,
                    uint64_t edge_limit, Error *error);
-void schedule_free(Schedule *schedule);
+void schedule_free(LaunchPlan *schedule);
 
 #endif

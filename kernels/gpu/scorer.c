@@ -34,7 +34,7 @@ static bool lay_out_queries(Gpu *gpu, Error *error) {
 }
 
 static bool share_out(Gpu *gpu, Error *error) {
-    Schedule *schedule = &gpu->schedule;
+    LaunchPlan *schedule = &gpu->schedule;
     size_t slot_state = (size_t)gpu->card.group_size * SCORE_STATE_WORDS * sizeof(uint32_t);
     if (!gpu_reserve(gpu, BUFFER_STATES, gpu_slots(gpu) * slot_state, error)) return false;
     for (;;) {

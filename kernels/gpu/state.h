@@ -34,7 +34,7 @@ typedef struct {
     void *buffers[BUFFER_COUNT];
     size_t sizes[BUFFER_COUNT];
     uint64_t scratch_limit, scores_limit; /* in bytes */
-    Pace score_pace, trace_pace;
+    LaunchPace score_pace, trace_pace;
 
     const Search *search;
     uint32_t target_base; /* where the targets start in BUFFER_RESIDUES */
@@ -43,7 +43,7 @@ typedef struct {
 
     Range batch;
     Panels panels;
-    Schedule schedule;
+    LaunchPlan schedule;
     RowRequest *requests;  /* for each query of the batch */
     RowSummary *summaries; /* likewise */
     size_t request_capacity, summary_capacity;

@@ -27,10 +27,6 @@ static uint32_t width_of(const Gpu *gpu) {
     return gpu->card.units * PAIRS_PER_UNIT;
 }
 
-static Layout layout_of_hit(const Search *search, const Hit *hit) {
-    return layout_of(sequence_at(&search->queries, hit->query), sequence_at(&search->targets, hit->target));
-}
-
 static uint32_t rank_of(const Search *search, const Hit *hit) {
     uint32_t query = sequence_at(&search->queries, hit->query).length;
     uint32_t target = sequence_at(&search->targets, hit->target).length;

@@ -13,10 +13,6 @@ static int32_t *scores_of(const Answer *answer, uint32_t query) {
     return answer->scores + (size_t)query * answer->search.targets.count;
 }
 
-static Layout layout_of_hit(const Search *search, const Hit *hit) {
-    return layout_of(sequence_at(&search->queries, hit->query), sequence_at(&search->targets, hit->target));
-}
-
 static bool score_pair(void *context, size_t index, unsigned thread, Error *error) {
     (void)thread;
     const Answer *answer = context;

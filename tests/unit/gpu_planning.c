@@ -136,7 +136,7 @@ END_TEST
 typedef struct {
     Shelves shelves;
     Panels panels;
-    Schedule schedule;
+    LaunchPlan schedule;
 } Launches;
 
 /* As the scorer does, with two tracks. It frees both sets. */
@@ -176,7 +176,7 @@ static void check_passes(const Launches *plan, uint32_t teams) {
 }
 
 /* The slots share out the passes, and each has scratch memory of its own for the longest of them. */
-static void check_slots(const Schedule *schedule, uint32_t teams) {
+static void check_slots(const LaunchPlan *schedule, uint32_t teams) {
     uint64_t edges = 0, longest = 0;
     uint32_t next = 0;
     for (size_t i = 0; i < schedule->slot_count; i++) {
@@ -229,7 +229,7 @@ START_TEST(a_large_search_wastes_little_of_a_large_card) {
 END_TEST
 
 /* One launch on an imagined device that takes this long for a step at full load. Returns its seconds. */
-static double launch(Pace *pace, double step_seconds, double load) {
+static double launch(LaunchPace *pace, double step_seconds, double load) {
     uint32_t steps = pace_steps(pace, 1);
     ck_assert(steps > 0 && steps % STEP_GRAIN == 0);
     double seconds = 20e-6 + steps * step_seconds * load;
@@ -240,7 +240,7 @@ static double launch(Pace *pace, double step_seconds, double load) {
 static const double STEP_SECONDS[] = {1e-8, 3e-7, 1e-5, 1e-4};
 
 START_TEST(launches_settle_at_the_aim_without_overshooting) {
-    Pace pace = pace_start();
+    LaunchPace pace = pace_start();
     double seconds = 0;
     for (int i = 0; i < 12; i++) ck_assert_double_lt(seconds = launch(&pace, STEP_SECONDS[_i], 1), 2 * PACE_SECONDS);
     ck_assert_double_eq_tol(seconds, PACE_SECONDS, PACE_SECONDS / 10);
@@ -256,7 +256,7 @@ START_TEST(launches_settle_at_the_aim_without_overshooting) {
 END_TEST
 
 START_TEST(odd_timings_leave_the_pace_usable) {
-    Pace pace = {4000};
+    LaunchPace pace = {4000};
     ck_assert_uint_eq(pace_steps(&pace, 10), 400);
     ck_assert_uint_eq(pace_steps(&pace, 0.1), 4000);
     ck_assert_uint_gt(pace_steps(&pace, 1e9), 0);
