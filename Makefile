@@ -59,8 +59,8 @@ $(BUILD)/obj/%.o: %.cpp
 	@mkdir -p $(@D)
 	$(CXX) $(patsubst -std=c11,-std=c++14,$(C_RULES)) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
-# What may install packages builds in a second make, which sees them.
-PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+# What may install packages builds in a second make, which sees them. The extra job fills in for one that waits.
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell expr $$(nproc) + 1))
 
 demo: ## install what is missing, build, and run a small search as a BOINC task
 	@.make/need build demo
