@@ -43,17 +43,27 @@ peer() {
     [[ -n ${CUDASW:-} && -n ${CUDASW_MAKEDB:-} ]] || return 1
     [[ -d $2.peer ]] || { mkdir "$2.peer" && "$CUDASW_MAKEDB" "$2" "$2.peer/db" >/dev/null; } || exit
     BENCH_RUNS=1 measure "$CUDASW" --query "$1" --db "$2.peer/db" --verbose "${PEER_OPTIONS[@]}" "${@:3}" || exit
-    read -r PEER_SECONDS PEER_TCUPS < <(awk '/^Total time/ { print $3, $5 / 1000 }' "$WORK/stdout")
+    read -r PEER_SECONDS PEER_TCUPS < <(awk '/^Total time/ { printf "%.2f %.3f\n", $3, $5 / 1000 }' "$WORK/stdout")
 }
 
-# against_peer WHAT QUERIES DATABASE TARGET
+median() {
+    printf '%s\n' "$@" | sort -g | sed -n "$((($# + 1) / 2))p"
+}
+
+# against_peer WHAT QUERIES DATABASE TARGET RUNS: the two programs take turns, and each one's median counts.
 against_peer() {
+    local ours=() theirs=() run
     plan_scoring "$2" "$3"
-    score cuda
-    report "$1, scoring" "$TCUPS TCUPS ($DETAILS)"
-    if peer "$2" "$3"; then
-        report "  over CUDASW++4.0's $PEER_TCUPS TCUPS ($PEER_SECONDS s)" "$(calculate "$TCUPS / $PEER_TCUPS")x" "$4"
-    fi
+    for ((run = 0; run < $5; run++)); do
+        score cuda
+        ours+=("$TCUPS")
+        if peer "$2" "$3"; then theirs+=("$PEER_TCUPS"); fi
+    done
+    TCUPS=$(median "${ours[@]}")
+    report "$1, scoring" "$TCUPS TCUPS (${ours[*]}; $DETAILS)"
+    ((${#theirs[@]})) || return 0
+    PEER_TCUPS=$(median "${theirs[@]}")
+    report "  over CUDASW++4.0's $PEER_TCUPS TCUPS" "$(calculate "$TCUPS / $PEER_TCUPS")x (${theirs[*]})" "$4"
 }
 
 # whole WHAT TARGET OPTION...
@@ -64,7 +74,7 @@ whole() {
 
 QUERY=$(workload QUERY)
 DB22=$(workload DBx22)
-against_peer "QUERY x DBx22" "$QUERY" "$DB22" "1.65x"
+against_peer "QUERY x DBx22" "$QUERY" "$DB22" "1.65x" 1
 PEER_TIME=${PEER_SECONDS:+"under the peer's $PEER_SECONDS s of scoring"}
 for variant in half2 wide; do
     score cuda $variant
@@ -81,10 +91,10 @@ whole "QUERY x DBx22, whole process" "$PEER_TIME" -q "$QUERY" -d "$DB22" --maski
 whole "  with default masking" "$PEER_TIME" -q "$QUERY" -d "$DB22"
 whole "DB all-vs-all, whole process" "15 s" -q "$(workload DB)" --masking none
 
-against_peer "Proteins under 100 residues" "$(lengths QUERY 1 99)" "$(lengths DBx22 1 99)" "1x"
-against_peer "Proteins over 2,000 residues" "$(lengths QUERY 2001 100000)" "$(lengths DBx22 2001 100000)" "1x"
+against_peer "Proteins under 100 residues" "$(lengths QUERY 1 99)" "$(lengths DBx22 1 99)" "1x" 5
+against_peer "Proteins over 2,000 residues" "$(lengths QUERY 2001 100000)" "$(lengths DBx22 2001 100000)" "1x" 3
 awk '/^>/ { records++ } records == 1' "$(lengths QUERY 400 500)" >"$WORK/one.faa"
-against_peer "One query of $(residues "$WORK/one.faa") residues x DBx22" "$WORK/one.faa" "$DB22" "1x"
+against_peer "One query of $(residues "$WORK/one.faa") residues x DBx22" "$WORK/one.faa" "$DB22" "1x" 3
 if peer "$WORK/one.faa" "$DB22" --uploadFull; then
     report "  over its $PEER_TCUPS TCUPS with its upload left out" "$(calculate "$TCUPS / $PEER_TCUPS")x"
 fi
