@@ -45,8 +45,9 @@ step/windows: step/cross-tools | $(PORTABLE_HEADERS)
 step/arm64: step/cross-tools | $(PORTABLE_HEADERS)
 	+if echo 'int main(void) {}' | $(CC_ARM64) -x c - -lz -o $(LOGS)/links-zlib; then $(cross_step); fi
 
-# A test that runs make runs one of its own, not a part of this one.
-job     = env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS tests/run test $(LOGS) $(@:job/%=%)
+# A test that runs make runs one of its own, not a part of this one. Ctrl-C is tested, so it must reach
+# programs even if this make was started in the background, where it is ignored.
+job     = env --default-signal -u MAKEFLAGS -u MAKELEVEL -u MFLAGS tests/run test $(LOGS) $(@:job/%=%)
 bats_on = BUILD="$(abspath $(1))" $(job) bats --tap --print-output-on-failure $(BATS_FLAGS) $(@:job/%=tests/%.bats)
 
 job/unit/%: step/unit

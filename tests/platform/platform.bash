@@ -1,6 +1,6 @@
 # What the platform tests share: one small job, done by this machine's build and by another.
 # shellcheck shell=bash
-# shellcheck disable=SC2034 # the tests read these variables
+# shellcheck disable=SC2034,SC2154 # the tests read these variables, and bats sets status and output
 
 load ../helpers/common
 
