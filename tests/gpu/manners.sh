@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Measures the GPU workers' manners under a real BOINC client, on a real card. It needs no bats and no network.
 #
-#   tests/gpu/manners.sh [PART]...     unit, titin, hits, restart, twice, obey, opencl; by default all
+#   tests/gpu/manners.sh [PART]...     unit, titin, hits, restart, twice, obey, pause, opencl; by default all
 #
 # It takes kindred, the workers, boinc_stage and boinc_widen from $BUILD or PATH, boinc and boinccmd from PATH, and
 # DB.fasta.gz from $BENCH_DATA. Each line is a figure, or a check marked "ok" or "MISS"; a MISS makes it exit with 1.
@@ -245,6 +245,28 @@ part_obey() {
     time_to_leave "a dead client" client_end_by KILL
 }
 
+# seconds_until COMMAND...: prints how long it took to hold.
+seconds_until() {
+    local start=$EPOCHREALTIME
+    wait_until "$PATIENCE" "$@"
+    calculate "$EPOCHREALTIME - $start"
+}
+
+# The client ends a GPU task that it suspends, so only the CPU worker is ever held in memory.
+part_pause() {
+    use_unit small "$SMALL_CELLS"
+    new_client cpu
+    client_prefers leave_apps_in_memory 1
+    client_start
+    await_work
+    local worker
+    worker=$(worker_id)
+    task_order suspend
+    at_most "suspend" "$(seconds_until is_idle "$worker" 0.2)" 2 s
+    task_order resume
+    at_most "resume" "$(seconds_until eval "! is_idle $worker 0.2")" 2 s
+}
+
 part_opencl() {
     use_unit small "$SMALL_CELLS"
     cpu_result small
@@ -256,7 +278,7 @@ part_opencl() {
     check_result
 }
 
-(($#)) || set -- unit titin hits restart twice obey opencl
+(($#)) || set -- unit titin hits restart twice obey pause opencl
 for part; do
     declare -F "part_$part" >/dev/null || fail "no part is called $part"
 done

@@ -152,6 +152,16 @@ static bool check_hit(const HitList *list, const Hit *hit, const HitList *right_
     return true;
 }
 
+/* A device that says it walks its paths must notice a hit whose score its path does not reach. */
+static bool check_walking(Device *device, Hit hit, Error *error) {
+    HitList list = {0};
+    bool ok = hit_list_add(&list, hit.query, hit.target, hit.score + 1, error) &&
+              device->backend->align(device, &list, error) &&
+              (!list.hits[0].run_count || DIFFERS(error, "a path passed for a score that it does not reach"));
+    hit_list_free(&list);
+    return ok;
+}
+
 static bool check_hits(const Answer *answer, Device *device, Range batch, Random *ragged, Error *error) {
     const HitList *right = &answer->hits;
     size_t first = 0, end = right->count;
@@ -171,6 +181,7 @@ static bool check_hits(const Answer *answer, Device *device, Range batch, Random
         ok = check_hit(&list, &list.hits[i], right, expected, error) ||
              name_pair(&answer->search, expected->query, expected->target, error);
     }
+    if (ok && device->walks_paths && list.count && !first) ok = check_walking(device, list.hits[list.count - 1], error);
     hit_list_free(&list);
     return ok;
 }

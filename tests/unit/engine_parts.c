@@ -68,11 +68,11 @@ static double play(Player *players, size_t count, uint32_t queries) {
 static const double QUERY_CELLS = (double)LENGTH * LENGTH * COUNT;
 static const Appetite GPU = {.is_gpu = true, .batch_limit = 1 << 20, .batch_grain = 1};
 
-START_TEST(a_gpu_gets_batches_of_half_a_second_and_no_small_last_one) {
+START_TEST(a_gpu_gets_batches_of_a_second_and_no_small_last_one) {
     for (uint32_t queries = 25000; queries < 25300; queries += 37) {
         Player gpu = {.speed = 7e12, .appetite = GPU};
         double seconds = play(&gpu, 1, queries);
-        ck_assert(seconds < 1.02 * queries * QUERY_CELLS / gpu.speed && gpu.longest < 0.8 && gpu.last > 0.2);
+        ck_assert(seconds < 1.02 * queries * QUERY_CELLS / gpu.speed && gpu.longest < 1.6 && gpu.last > 0.4);
     }
 }
 
@@ -228,7 +228,7 @@ START_TEST(a_pause_does_not_count_as_time) {
 }
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, a_gpu_gets_batches_of_half_a_second_and_no_small_last_one);
+    tcase_add_test(tests, a_gpu_gets_batches_of_a_second_and_no_small_last_one);
     tcase_add_test(tests, the_speed_is_kept_for_the_next_run);
     tcase_add_test(tests, a_batch_keeps_to_the_devices_limit_and_reaches_its_grain);
     tcase_add_loop_test(tests, devices_share_by_speed_and_finish_together, 0, 4);
