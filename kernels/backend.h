@@ -21,6 +21,7 @@ typedef struct {
     const char *vendor;  /* OpenCL: BOINC's gpu_type, and `index` counts that vendor's GPUs; NULL counts all devices */
     const char *variant; /* forces a SIMD level or a kernel variant; NULL takes the best */
     unsigned threads;    /* CPU only; 0 means 1 */
+    const char *library_folder; /* where to look for a DLL that we ship, before our own module's folder; may be NULL */
     Gate gate;
 } DeviceOptions;
 

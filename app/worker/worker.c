@@ -41,13 +41,16 @@ static bool open_engine(Work *work, Engine **engine, Error *error) {
     const Assignment *assignment = &work->assignment;
     const char *variant = work->arguments.variant;
     if (!variant && work->worker->processor != PROCESSOR_CPU) variant = engine_gpu_variant();
+    /* A client runs us from the project's folder, and gives our libraries their real names only in the slot. */
+    const char *library_folder = work->session.client ? "." : NULL;
     DeviceChoice choices[ARGUMENTS_MAX_DEVICES];
     for (size_t i = 0; i < assignment->count; i++)
         choices[i] = (DeviceChoice){work->worker->backend,
                                     {.index = assignment->indices[i],
                                      .vendor = assignment->vendor,
                                      .variant = variant,
-                                     .threads = assignment->threads}};
+                                     .threads = assignment->threads,
+                                     .library_folder = library_folder}};
     return engine_open(choices, assignment->count, (Gate){session_proceed, &work->session}, engine, error);
 }
 

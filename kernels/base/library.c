@@ -3,6 +3,9 @@
 #include <string.h>
 
 #ifdef _WIN32
+#include "kernels/base/files.h"
+
+#include <stdlib.h>
 #include <wchar.h>
 #include <windows.h>
 
@@ -23,6 +26,14 @@ void *library_open_beside_us(const char *name) {
     wchar_t *last = wcsrchr(path, L'\\');
     if (!last || !MultiByteToWideChar(CP_UTF8, 0, name, -1, last + 1, (int)(path + LONGEST - last - 1))) return NULL;
     return LoadLibraryExW(path, NULL, LOAD_LIBRARY_SEARCH_SYSTEM32);
+}
+
+void *library_open_in(const char *folder, const char *name) {
+    Path path, full;
+    Error ignored;
+    if (!path_format(&path, &ignored, "%s/%s", folder, name) || !_fullpath(full.text, path.text, sizeof full.text))
+        return NULL;
+    return LoadLibraryExA(full.text, NULL, LOAD_LIBRARY_SEARCH_SYSTEM32);
 }
 #else
 #include <dlfcn.h>

@@ -11,6 +11,8 @@ void *library_open_system(const char *name);
 #ifdef _WIN32
 /* A DLL in the folder of the program or DLL that holds this code. */
 void *library_open_beside_us(const char *name);
+
+void *library_open_in(const char *folder, const char *name);
 #endif
 
 /* A function's name, and the offset of the pointer that receives it in a table. */

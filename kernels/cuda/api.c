@@ -27,9 +27,10 @@ __attribute__((used)) static const char NEEDS[] = "KINDRED_CUDA_NEEDS compcap=" 
 #ifdef _WIN32
 #define DRIVER_LIBRARY "nvcuda.dll"
 
-static bool bind_runtime(CudaApi *api, Error *error) {
+static bool bind_runtime(CudaApi *api, const char *folder, Error *error) {
     static const LibrarySymbol symbols[] = {CUDA_RUNTIME_FUNCTIONS(SYMBOL)};
-    void *library = library_open_beside_us(CUDART_DLL);
+    void *library = folder ? library_open_in(folder, CUDART_DLL) : NULL;
+    if (!library) library = library_open_beside_us(CUDART_DLL);
     if (!library) return FAIL(error, ERROR_NO_DEVICE, "%s is missing from the folder of this program", CUDART_DLL);
     const char *missing = library_bind(library, symbols, COUNT_OF(symbols), api);
     return !missing || FAIL(error, ERROR_NO_DEVICE, "%s is too old: it lacks %s", CUDART_DLL, missing);
@@ -38,14 +39,14 @@ static bool bind_runtime(CudaApi *api, Error *error) {
 #define DRIVER_LIBRARY "libcuda.so.1"
 #define LINKED(name) api->name = name;
 
-static bool bind_runtime(CudaApi *api, Error *error) {
-    (void)error;
+static bool bind_runtime(CudaApi *api, const char *folder, Error *error) {
+    (void)folder, (void)error;
     CUDA_RUNTIME_FUNCTIONS(LINKED)
     return true;
 }
 #endif
 
-bool cuda_api_open(CudaApi *api, Error *error) {
+bool cuda_api_open(CudaApi *api, const char *library_folder, Error *error) {
     static const LibrarySymbol symbols[] = {CUDA_DRIVER_FUNCTIONS(SYMBOL)};
     void *library = library_open_system(DRIVER_LIBRARY);
     if (!library)
@@ -55,7 +56,7 @@ bool cuda_api_open(CudaApi *api, Error *error) {
         (api->cuDriverGetVersion(&version) == CUDA_SUCCESS && version < OLDEST_CUDA))
         return FAIL(error, ERROR_NO_DEVICE, "the NVIDIA driver is too old: please install version %d or later",
                     OLDEST_DRIVER / 100);
-    if (cuda_driver_did(api, api->cuInit(0), "start", error)) return bind_runtime(api, error);
+    if (cuda_driver_did(api, api->cuInit(0), "start", error)) return bind_runtime(api, library_folder, error);
     error->kind = ERROR_NO_DEVICE;
     return false;
 }

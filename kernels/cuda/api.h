@@ -27,8 +27,9 @@ typedef struct {
     CUDA_RUNTIME_FUNCTIONS(CUDA_POINTER)
 } CudaApi;
 
-/* Loads and starts the driver, if there is one and it is new enough. It calls nothing of cudart. */
-bool cuda_api_open(CudaApi *api, Error *error);
+/* Loads and starts the driver, if there is one and it is new enough. It calls nothing of cudart.
+ * For `library_folder`, see DeviceOptions. */
+bool cuda_api_open(CudaApi *api, const char *library_folder, Error *error);
 
 /* Whether a call succeeded. If not, the error says that the card could not do `what`, and why. */
 bool cuda_driver_did(const CudaApi *api, CUresult result, const char *what, Error *error);

@@ -30,9 +30,10 @@ static bool choose_variant(const char *forced, int capability, Card *card, Error
     return FAIL(error, ERROR_USAGE, "CUDA has no kernel called '%s'; it has dpx, half2 and wide", forced ? forced : "");
 }
 
-static bool count_cards(CudaApi *api, uint32_t *count, Error *error) {
+static bool count_cards(CudaApi *api, const char *library_folder, uint32_t *count, Error *error) {
     int found = 0;
-    if (!cuda_api_open(api, error) || !cuda_driver_did(api, api->cuDeviceGetCount(&found), "count its cards", error))
+    if (!cuda_api_open(api, library_folder, error) ||
+        !cuda_driver_did(api, api->cuDeviceGetCount(&found), "count its cards", error))
         return false;
     *count = (uint32_t)found;
     return found > 0 || FAIL(error, ERROR_NO_DEVICE, "the NVIDIA driver finds no card");
@@ -41,7 +42,7 @@ static bool count_cards(CudaApi *api, uint32_t *count, Error *error) {
 static bool inspect(CudaApi *api, const DeviceOptions *options, DeviceInfo *info, Card *card, Error *error) {
     *info = (DeviceInfo){.is_gpu = true};
     uint32_t count;
-    if (!count_cards(api, &count, error)) return false;
+    if (!count_cards(api, options->library_folder, &count, error)) return false;
     if (options->index >= count)
         return FAIL(error, ERROR_NO_DEVICE, "there is no CUDA device %u: the driver finds %u, numbered from 0",
                     options->index, count);
@@ -74,7 +75,7 @@ static bool inspect(CudaApi *api, const DeviceOptions *options, DeviceInfo *info
 
 static bool count_devices(uint32_t *count, Error *error) {
     CudaApi api;
-    return count_cards(&api, count, error);
+    return count_cards(&api, NULL, count, error);
 }
 
 static bool describe(const DeviceOptions *options, DeviceInfo *info, Error *error) {

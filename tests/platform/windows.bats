@@ -155,3 +155,22 @@ under_client() {
     assert_matches "$output" '^priority 0$'
     assert_same_file "$EXPECTED_RESULT" result
 }
+
+@test "under a client the CUDA worker takes cudart from its slot" {
+    local cudart
+    need_workers
+    [[ -e $WIN64/bin/kindred_cuda.exe ]] || skip "built without nvcc"
+    cudart=$(strings "$WIN64/bin/kindred_cuda.exe" | grep -Ex -m 1 'cudart64_[0-9]+\.dll')
+    mkdir project slot
+    cp "$WIN64/bin/kindred_cuda.exe" project/
+    install_stand_in_driver
+    cd slot
+    lay_out_task "$REFERENCE/usual"
+    local start=(wine "$WIN64/tests/stand_in_client.exe" finish "Z:${PWD%/*}/project/kindred_cuda.exe --device 0")
+
+    "${start[@]}"
+    assert_matches "$(<stderr.txt)" "$cudart is missing"
+    cp "$STAND_IN_DRIVER" "$cudart"
+    "${start[@]}"
+    assert_matches "$(<stderr.txt)" "$cudart is too old"
+}
