@@ -3,8 +3,7 @@
 #include "app/cli/rehearse_rounds.h"
 #include "kernels/base/parallel.h"
 #include "kernels/base/quantity.h"
-
-#include <stdlib.h>
+#include "kernels/base/unique_folder.h"
 
 typedef struct {
     const char *worker;
@@ -30,10 +29,7 @@ static const OptionUse USES[] = {
 
 /* Not in the job's folder, which may be on a network file system: the client maps files and locks them. */
 static bool make_scratch(Path *scratch, Error *error) {
-    const char *base = getenv("TMPDIR");
-    if (!base || !*base) base = "/tmp";
-    return path_format(scratch, error, "%s/kindred-rehearsal-XXXXXX", base) &&
-           (mkdtemp(scratch->text) || FAIL_ERRNO(error, "cannot make a temporary folder in %s", base));
+    return folder_make_unique(folder_for_temporaries(), "kindred-rehearsal", scratch, error);
 }
 
 static bool rehearse_in(const char *scratch, const Job *job, const RehearseOptions *options, const Observer *observer,

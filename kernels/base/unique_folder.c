@@ -23,7 +23,7 @@ bool folder_make_unique(const char *parent, const char *stem, Path *path, Error 
     while (path_format(path, error, "%s/%s-%08x", parent, stem, (unsigned)random_next(&random))) {
         if (mkdir(path->text, 0700) == 0) return true;
         if (errno == EEXIST) continue;
-        error_set_errno(error, "cannot make a folder in %s", parent);
+        error_set_errno(error, "cannot make a temporary folder in %s", parent);
         break;
     }
     *path->text = '\0';
