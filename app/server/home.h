@@ -1,7 +1,7 @@
 /* Kindred's folder in a project, kindred/:
  *
  *     jobs/JOB                          a link to each submitted job's folder, by which the daemons find it
- *     verdicts/JOB/UNIT_CONTENT.valid   an empty file for each result that was judged; or .invalid
+ *     verdicts/JOB/UNIT_CONTENT.valid   an empty file for each result that was judged, by its BLAKE2b hash; or .invalid
  *     held/                             results that could not be stored when they came
  *     signing/                          the app versions' files and their signatures
  *     lock                              taken by each command that changes the project */

@@ -10,6 +10,12 @@
 #include <unistd.h>
 
 enum { NO_VALID_RESULT = 32 }; /* a bit of BOINC's error mask */
+enum { FINGERPRINT_DIGITS = 64 };
+
+/* The first half of a file's BLAKE2b hash, in hexadecimal. */
+typedef struct {
+    char text[FINGERPRINT_DIGITS + 1];
+} Fingerprint;
 
 typedef struct {
     TaskName task;
@@ -51,10 +57,23 @@ static bool was_rejected(const Upload *upload) {
     return same;
 }
 
+/* Our own hash will not do here: a volunteer can make other bytes that have it, and so pass on a verdict. */
+static bool take_fingerprint(const Project *project, const Bytes *file, Fingerprint *fingerprint, Error *error) {
+    Bytes output = {0};
+    bool ok = project_run(project, (const char *[]){"b2sum", NULL}, file, &output, error) &&
+              (strspn((const char *)output.data, "0123456789abcdef") >= FINGERPRINT_DIGITS ||
+               FAIL(error, ERROR_SYSTEM, "b2sum gave no hash"));
+    if (ok) snprintf(fingerprint->text, sizeof fingerprint->text, "%.*s", FINGERPRINT_DIGITS, (char *)output.data);
+    bytes_free(&output);
+    return ok;
+}
+
 static bool judge_once(const Project *project, const Upload *upload, Verdict *verdict, Error *error) {
-    HashName unit = hash_name(upload->task.unit), content = hash_name(hash_of(upload->file.data, upload->file.size));
+    HashName unit = hash_name(upload->task.unit);
+    Fingerprint content;
     Path folder, valid, invalid;
-    if (!home_verdicts(project, upload->task.job, &folder, error) ||
+    if (!take_fingerprint(project, &upload->file, &content, error) ||
+        !home_verdicts(project, upload->task.job, &folder, error) ||
         !path_format(&valid, error, "%s/%s_%s.valid", folder.text, unit.text, content.text) ||
         !path_format(&invalid, error, "%s/%s_%s.invalid", folder.text, unit.text, content.text))
         return false;

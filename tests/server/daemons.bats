@@ -98,6 +98,17 @@ refuses_forgery() {
     succeeds daemon validate "$(upload honest "$TASK" 1)"
 }
 
+@test "other bytes with an honest result's checksum neither share its verdict nor give it theirs" {
+    local honest twin
+    honest=$(upload honest "$TASK") twin=$(upload honest "$TASK" 1)
+    "$BUILD/tests/server/collide" "$twin"
+    refuses $INVALID 'is invalid' daemon validate "$twin"
+    refute_matches "$stderr" checksum
+    succeeds daemon validate "$honest"
+    rm "$PROJECT"/kindred/verdicts/*/*.invalid
+    refuses $INVALID 'is invalid' daemon validate "$twin"
+}
+
 @test "trouble on the server is a retry, and leaves no verdict" {
     local path block=("$JOB"/blocks/*)
     path=$(upload honest "$TASK")
