@@ -93,15 +93,13 @@ static void warn_of_versions(const Workers *workers, bool two_gpus, const Observ
 }
 
 static bool warn_of_project(const Project *project, const Observer *observer, Error *error) {
-    Path key;
     uint64_t adaptive;
     home_warn_of_user(project, observer);
-    if (!path_format(&key, error, "%s/code_sign_private", project->keys.text) ||
-        !database_number(project, &adaptive, error, "select target_nresults from app where name = '%s'", SERVER_APP))
+    if (!database_number(project, &adaptive, error, "select target_nresults from app where name = '%s'", SERVER_APP))
         return false;
-    if (file_exists(key.text))
+    if (file_exists(project->private_key.text))
         observer_note(observer, "warning: whoever breaks into this server can sign programs with %s; keep it offline",
-                      key.text);
+                      project->private_key.text);
     if (adaptive) observer_note(observer, "warning: adaptive replication is on for Kindred, which wants two results");
     return true;
 }

@@ -109,7 +109,7 @@ static bool add_worker(Workers *workers, const char *folder, const Platform *pla
     bool ok = add_file(worker, path_name(path.text), path.text, &program, error) &&
               add_libraries_beside(worker, folder, &program, error) &&
               (platform != THIS_PLATFORM || !binary_is_elf(&program) ||
-               binary_visit_libraries(path.text, add_library, worker, error)) &&
+               binary_visit_libraries(folder, path_name(path.text), add_library, worker, error)) &&
               (kind != WORKER_CUDA || read_cuda_needs(worker, &program, error));
     bytes_free(&program);
     return ok;

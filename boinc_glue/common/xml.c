@@ -62,38 +62,60 @@ static bool take(XmlSpan *span, const char *start) {
     return true;
 }
 
+static void skip_blanks(XmlSpan *span) {
+    while (span->size && isspace((unsigned char)*span->at)) advance(span, 1);
+}
+
 static void skip_past(XmlSpan *span, const char *end) {
     while (span->size && !take(span, end)) advance(span, 1);
 }
 
-/* Moves past the next `opening` + `tag` + ">" and returns where that starts, or NULL. */
-static const char *seek_tag(XmlSpan *span, const char *opening, const char *tag) {
+/* Moves past `opening`, `tag`, any blanks and `closing` if the span begins with them. */
+static bool take_tag(XmlSpan *span, const char *opening, const char *tag, const char *closing) {
+    XmlSpan after = *span;
+    if (!take(&after, opening) || !take(&after, tag)) return false;
+    skip_blanks(&after);
+    if (!take(&after, closing)) return false;
+    *span = after;
+    return true;
+}
+
+/* Moves past the next such tag and returns where it starts, or NULL. */
+static const char *seek_tag(XmlSpan *span, const char *opening, const char *tag, const char *closing) {
     while (span->size) {
         const char *start = span->at;
-        XmlSpan after = *span;
-        if (*start != '<') {
+        if (*start != '<')
             advance(span, 1);
-        } else if (take(&after, opening) && take(&after, tag) && take(&after, ">")) {
-            *span = after;
+        else if (take_tag(span, opening, tag, closing))
             return start;
-        } else if (take(span, "<!--")) {
+        else if (take(span, "<!--"))
             skip_past(span, "-->");
-        } else {
+        else
             skip_past(span, take(span, CDATA_START) ? CDATA_END : "<");
-        }
     }
     return NULL;
 }
 
 bool xml_next(XmlSpan *rest, const char *tag, XmlSpan *content) {
-    if (!seek_tag(rest, "<", tag)) return false;
-    const char *start = rest->at, *end = seek_tag(rest, "</", tag);
+    if (!seek_tag(rest, "<", tag, ">")) return false;
+    const char *start = rest->at, *end = seek_tag(rest, "</", tag, ">");
     if (end) *content = (XmlSpan){start, (size_t)(end - start)};
     return end != NULL;
 }
 
+bool xml_last(XmlSpan span, const char *tag, XmlSpan *element) {
+    const char *start;
+    *element = (XmlSpan){0};
+    for (XmlSpan rest = span; (start = seek_tag(&rest, "<", tag, ">")) && seek_tag(&rest, "</", tag, ">");) {
+        *element = (XmlSpan){start, (size_t)(rest.at - start)};
+        span = rest;
+    }
+    while ((start = seek_tag(&span, "<", tag, "/>"))) *element = (XmlSpan){start, (size_t)(span.at - start)};
+    return element->at != NULL;
+}
+
 static void trim(XmlSpan *span) {
-    while (span->size && isspace((unsigned char)*span->at)) advance(span, 1);
+    skip_blanks(span);
     while (span->size && isspace((unsigned char)span->at[span->size - 1])) span->size--;
 }
 
@@ -136,4 +158,9 @@ double xml_number(XmlSpan span, const char *tag, double otherwise) {
     xml_text(span, tag, text, sizeof text);
     double number = strtod(text, &end);
     return end == text || *end ? otherwise : number;
+}
+
+bool xml_option(XmlSpan span, const char *tag) {
+    XmlSpan element;
+    return xml_last(span, tag, &element) && (take_tag(&element, "<", tag, "/>") || xml_number(element, tag, 0) != 0);
 }

@@ -24,11 +24,17 @@ static inline XmlSpan xml_span(const Bytes *document) {
  * Comments and CDATA sections are passed over. An element may not hold one of its own name. */
 bool xml_next(XmlSpan *rest, const char *tag, XmlSpan *content);
 
-/* The first such element's text, trimmed, with entities decoded or a CDATA wrapping taken off. It is cut short to
+/* Finds the last <tag>...</tag> or <tag/>, and gives it with its tags. Of repeated settings, BOINC keeps the last. */
+bool xml_last(XmlSpan span, const char *tag, XmlSpan *element);
+
+/* The text of the first <tag>, trimmed, with entities decoded or a CDATA wrapping taken off. It is cut short to
  * fit `size` bytes with its NUL. Without such an element: false, and empty text. */
 bool xml_text(XmlSpan span, const char *tag, char *text, size_t size);
 
 /* The first such element's number, or `otherwise`. */
 double xml_number(XmlSpan span, const char *tag, double otherwise);
+
+/* Whether an option is on: its last element is <tag/>, or has a number other than 0. */
+bool xml_option(XmlSpan span, const char *tag);
 
 #endif

@@ -152,7 +152,8 @@ void application_add_daemons(Bytes *config, const char *name, XmlSpan daemons) {
     }
     config->failed |= lines.failed;
     if (lines.size && !lines.failed && !document_append(config, "daemons", (const char *)lines.data)) {
-        document_fill(config, "<daemons/>", "");
+        XmlSpan empty;
+        if (xml_last(xml_span(config), "daemons", &empty)) document_replace(config, empty, "");
         document_append(config, "boinc", "  <daemons>\n  </daemons>\n");
         document_append(config, "daemons", (const char *)lines.data);
     }

@@ -40,24 +40,32 @@ static bool is_shipped(const char *name) {
 }
 
 /* A line of ldd's: "\tNAME => PATH (ADDRESS)" or "\tNAME => not found". */
-static bool visit_line(char *line, LibraryVisit visit, void *context, Error *error) {
+static bool visit_line(char *line, const char *folder, LibraryVisit visit, void *context, Error *error) {
     char *arrow = strstr(line, " => ");
     if (!arrow) return true;
     *arrow = '\0';
     char *path = arrow + strlen(" => "), *address = strrchr(path, '(');
     const char *name = path_name(line + strspn(line, "\t "));
     if (!is_shipped(name)) return true;
-    if (!address) return FAIL(error, ERROR_INPUT, "it needs %s, which is not on this machine", name);
+    if (!address) return FAIL(error, ERROR_INPUT, "it needs %s, which is neither beside it nor on this machine", name);
     address[-1] = '\0';
-    return visit(context, name, path, error);
+    Path beside;
+    if (*path == '/') return visit(context, name, path, error);
+    return path_format(&beside, error, "%s/%s", folder, path) && visit(context, name, beside.text, error);
 }
 
-bool binary_visit_libraries(const char *path, LibraryVisit visit, void *context, Error *error) {
+bool binary_visit_libraries(const char *folder, const char *name, LibraryVisit visit, void *context, Error *error) {
+    const char *others = getenv("LD_LIBRARY_PATH");
+    Path search, program;
     Bytes output = {0};
     int status; /* 1 for a static program, which lists nothing */
-    bool ok =
-        process_run(&(Invocation){.arguments = (const char *[]){"ldd", path, NULL}}, NULL, &output, &status, error);
-    for (char *rest = (char *)output.data; ok && rest;) ok = visit_line(strsep(&rest, "\n"), visit, context, error);
+    const char *arguments[] = {"env", search.text, "ldd", program.text, NULL};
+    bool ok = path_format(&search, error, "LD_LIBRARY_PATH=.:%s", others && *others ? others : ".") &&
+              path_format(&program, error, "./%s", name) &&
+              process_run(&(Invocation){arguments, folder}, NULL, &output, &status, error) &&
+              (status <= 1 || FAIL(error, ERROR_SYSTEM, "cannot run ldd"));
+    for (char *rest = (char *)output.data; ok && rest;)
+        ok = visit_line(strsep(&rest, "\n"), folder, visit, context, error);
     bytes_free(&output);
-    return ok || FAIL_IN(error, "%s", path);
+    return ok || FAIL_IN(error, "%s/%s", folder, name);
 }

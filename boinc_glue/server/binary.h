@@ -13,8 +13,8 @@ unsigned binary_glibc(const Bytes *file);
 bool binary_is_elf(const Bytes *file);
 
 /* Visits each shared library that a program for this machine loads, directly or not, except glibc's and those that
- * come with a graphics driver. A library that this machine lacks is an error. */
+ * come with a graphics driver. One in the program's folder goes before this machine's; one in neither is an error. */
 typedef bool (*LibraryVisit)(void *context, const char *name, const char *path, Error *error);
-bool binary_visit_libraries(const char *path, LibraryVisit visit, void *context, Error *error);
+bool binary_visit_libraries(const char *folder, const char *name, LibraryVisit visit, void *context, Error *error);
 
 #endif

@@ -34,16 +34,12 @@ bool document_append(Bytes *document, const char *parent, const char *lines) {
 }
 
 bool document_set(Bytes *document, const char *parent, const char *tag, const char *text) {
-    XmlSpan rest = xml_span(document), content;
+    XmlSpan old;
     char line[512];
-    if (xml_next(&rest, tag, &content)) {
-        document_replace(document, content, text);
-        return true;
-    }
-    snprintf(line, sizeof line, "<%s/>", tag);
-    document_fill(document, line, "");
-    snprintf(line, sizeof line, "        <%s>%s</%s>\n", tag, text, tag);
-    return document_append(document, parent, line);
+    bool known = xml_last(xml_span(document), tag, &old);
+    snprintf(line, sizeof line, known ? "<%s>%s</%s>" : "        <%s>%s</%s>\n", tag, text, tag);
+    if (known) document_replace(document, old, line);
+    return known || document_append(document, parent, line);
 }
 
 bool document_find_named(XmlSpan document, const char *tag, const char *name, XmlSpan *content) {

@@ -14,7 +14,7 @@ void document_fill(Bytes *document, const char *placeholder, const char *text);
 /* Adds whole lines at the end of the first `parent` element. False if there is none. */
 bool document_append(Bytes *document, const char *parent, const char *lines);
 
-/* Sets the text of the first `tag` element, which is added to `parent` if there is none. `text` is not escaped. */
+/* Sets the text of the last `tag` element, which is added to `parent` if there is none. `text` is not escaped. */
 bool document_set(Bytes *document, const char *parent, const char *tag, const char *text);
 
 /* Finds the content of the `tag` element whose <name> is `name`. */

@@ -22,7 +22,8 @@ bool project_path(const Project *project, Path *path, Error *error, const char *
     va_start(arguments, format);
     vsnprintf(name, sizeof name, format, arguments);
     va_end(arguments);
-    return path_format(path, error, "%s/%s", project->folder.text, name);
+    return *name == '/' ? path_format(path, error, "%s", name)
+                        : path_format(path, error, "%s/%s", project->folder.text, name);
 }
 
 static bool read_folder_option(const Project *project, const char *tag, Path *path, Error *error) {
@@ -30,18 +31,20 @@ static bool read_folder_option(const Project *project, const char *tag, Path *pa
     if (!xml_text(xml_span(&project->config), tag, text, sizeof text) || !*text)
         return FAIL(error, ERROR_INPUT, "%s/config.xml has no <%s>", project->folder.text, tag);
     for (size_t end = strlen(text); end > 1 && text[end - 1] == '/'; end--) text[end - 1] = '\0';
-    return *text == '/' ? path_format(path, error, "%s", text) : project_path(project, path, error, "%s", text);
+    return project_path(project, path, error, "%s", text);
 }
 
 bool project_open(Project *project, const char *folder, Error *error) {
-    Path config;
+    Path config, keys;
     if (!realpath(folder, project->folder.text)) return FAIL_ERRNO(error, "cannot open the project %s", folder);
     if (!project_path(project, &config, error, "config.xml")) return false;
     if (!file_exists(config.text))
         return FAIL(error, ERROR_INPUT, "%s is not a BOINC project's folder: it has no config.xml", folder);
     return file_read(config.text, CONFIG_LIMIT, &project->config, error) &&
            read_folder_option(project, "download_dir", &project->download, error) &&
-           read_folder_option(project, "key_dir", &project->keys, error);
+           read_folder_option(project, "key_dir", &keys, error) &&
+           path_format(&project->private_key, error, "%s/code_sign_private", keys.text) &&
+           path_format(&project->public_key, error, "%s/code_sign_public", keys.text);
 }
 
 void project_close(Project *project) {

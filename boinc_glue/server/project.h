@@ -7,15 +7,16 @@
 /* Starts as {0}. */
 typedef struct {
     Path folder; /* absolute */
-    Path download, keys;
-    Bytes config; /* config.xml */
+    Path download;
+    Path private_key, public_key; /* for signing programs; the first need not exist */
+    Bytes config;                 /* config.xml */
 } Project;
 
 /* Fails with ERROR_INPUT where the folder is no BOINC project. */
 bool project_open(Project *project, const char *folder, Error *error);
 void project_close(Project *project);
 
-/* The path of something in the project's folder. */
+/* The path of something in the project's folder. An absolute one stays as it is. */
 bool project_path(const Project *project, Path *path, Error *error, const char *format, ...) PRINTF_LIKE(4);
 
 /* Whether this process runs as the owner of the project's folder, as the daemons normally do. */
@@ -28,8 +29,7 @@ bool project_run(const Project *project, const char *const *arguments, const Byt
 /* Adds the last that a tool printed to an error about its work, on one line. Always false. */
 bool project_quote(const Bytes *output, Error *error);
 
-/* Takes the lock of this name in the project's folder, or fails at once. `unlock` or the end of the process frees it.
- */
+/* Takes the lock of this name in the project's folder, or fails at once. It ends with the process at the latest. */
 bool project_lock(const Project *project, const char *name, int *lock, Error *error);
 void project_unlock(int lock);
 

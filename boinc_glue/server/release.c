@@ -93,20 +93,26 @@ static bool lay_out(const Project *project, const Release *release, const char *
     return ok;
 }
 
-static bool confirm(const Project *project, const Release *release, Error *error) {
+/* update_versions would copy a file to the download folder itself, but under our umask and with no check. */
+static bool serve_files(Changes *changes, const Release *release, Error *error) {
+    Changes quiet = changes_quiet(changes->project);
     for (const AppVersion *version = release->versions; version < release->versions + release->count; version++) {
+        if (!version->present && changes->dry_run) continue;
+        for (const ReleaseFile *file = version->files; file < version->files + version->file_count; file++) {
+            Path served;
+            if (!path_format(&served, error, "%s/%s", changes->project->download.text, file->physical) ||
+                !changes_copy_file(version->present ? changes : &quiet, served.text, file->source.text, 0644, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool confirm(const Release *release, Error *error) {
+    for (const AppVersion *version = release->versions; version < release->versions + release->count; version++)
         if (!version->present)
             return FAIL(error, ERROR_SYSTEM, "bin/update_versions did not add the version for %s %s", version->platform,
                         version->plan_class);
-        for (const ReleaseFile *file = version->files; file < version->files + version->file_count; file++) {
-            Path served;
-            uint64_t size, served_size;
-            if (!path_format(&served, error, "%s/%s", project->download.text, file->physical) ||
-                !file_size(file->source.text, &size, error) || !file_size(served.text, &served_size, error))
-                return false;
-            if (size != served_size) return FAIL(error, ERROR_SYSTEM, "%s is incomplete", served.text);
-        }
-    }
     return true;
 }
 
@@ -128,12 +134,11 @@ static bool add_versions(Changes *changes, Release *release, Error *error) {
             !lay_out(project, release, path.text, version, error))
             return false;
     }
-    if (changes->dry_run) return true;
-    if (changes->count == before) return confirm(project, release, error);
+    if (changes->dry_run || changes->count == before) return true;
     Bytes output = {0};
     bool ok =
         project_run(project, (const char *[]){"bin/update_versions", "--noconfirm", NULL}, NULL, &output, error) &&
-        release_compare(project, release, error) && (confirm(project, release, error) || project_quote(&output, error));
+        release_compare(project, release, error) && (confirm(release, error) || project_quote(&output, error));
     bytes_free(&output);
     return ok;
 }
@@ -161,5 +166,6 @@ static bool deprecate_others(Changes *changes, const Release *release, Error *er
 }
 
 bool release_install(Changes *changes, Release *release, Error *error) {
-    return add_versions(changes, release, error) && deprecate_others(changes, release, error);
+    return serve_files(changes, release, error) && add_versions(changes, release, error) &&
+           deprecate_others(changes, release, error);
 }

@@ -35,8 +35,8 @@ bool release_compare(const Project *project, Release *release, Error *error);
  * signing folder and fails, saying what to do. */
 bool release_sign(Changes *changes, const Release *release, Error *error);
 
-/* Adds the absent versions and confirms that the database has them. On the release's platforms it deprecates the
- * versions of all other plan classes, which would otherwise stay current for ever. */
+/* Sees that every file can be downloaded, adds the absent versions and confirms that the database has them. On the
+ * release's platforms it deprecates the versions of all other plan classes, which would otherwise stay current. */
 bool release_install(Changes *changes, Release *release, Error *error);
 
 #endif

@@ -13,12 +13,8 @@ const SafetySetting SAFETY[SAFETY_SETTINGS] = {
 
 enum { RESULT_OVER = 5 }; /* the last of a result's server states */
 
-/* An option is on as an empty tag, or with a number other than 0. */
 bool safety_holds(const Bytes *config, const SafetySetting *setting) {
-    char empty[128];
-    snprintf(empty, sizeof empty, "<%s/>", setting->tag);
-    bool on = xml_number(xml_span(config), setting->tag, strstr((const char *)config->data, empty) != NULL) != 0;
-    return on == setting->safe;
+    return xml_option(xml_span(config), setting->tag) == setting->safe;
 }
 
 static bool make_safe(Changes *changes, Bytes *config, const SafetySetting *setting, Error *error) {
@@ -29,24 +25,29 @@ static bool make_safe(Changes *changes, Bytes *config, const SafetySetting *sett
     return changes_put_file(changes, "config.xml", config, 0640, why, error);
 }
 
-/* The transitioner, which gives the certificates, reads config.xml only when it starts. */
-static bool restart(Changes *changes, Error *error) {
+static bool run_tool(const Project *project, const char *tool, Bytes *output, Error *error) {
+    return project_run(project, (const char *[]){tool, NULL}, NULL, output, error);
+}
+
+/* The transitioner, which gives the certificates, reads config.xml only when it starts. It is stopped before the
+ * change, so that no failure leaves it running on a setting that the file no longer shows. */
+static bool give_certificates(Changes *changes, Bytes *config, Error *error) {
     const Project *project = changes->project;
+    const SafetySetting *setting = &SAFETY[SAFETY_GIVE_CERTIFICATES];
     Bytes status = {0};
-    bool ok = project_run(project, (const char *[]){"bin/status", NULL}, NULL, &status, error);
-    if (ok && status.size && strstr((const char *)status.data, "BOINC is ENABLED") &&
-        changes_announce(changes, "restart the daemons"))
-        ok = project_run(project, (const char *[]){"bin/stop", NULL}, NULL, NULL, error) &&
-             project_run(project, (const char *[]){"bin/start", NULL}, NULL, NULL, error);
+    if (safety_holds(config, setting)) return true;
+    bool ok = run_tool(project, "bin/status", &status, error);
+    bool restart =
+        ok && strstr((const char *)status.data, "BOINC is ENABLED") && changes_announce(changes, "restart the daemons");
     bytes_free(&status);
-    return ok;
+    if (!ok || (restart && !run_tool(project, "bin/stop", NULL, error))) return false;
+    ok = make_safe(changes, config, setting, error);
+    return (!restart || run_tool(project, "bin/start", NULL, error)) && ok;
 }
 
 bool safety_apply(Changes *changes, Bytes *config, uint64_t *uncertified, Error *error) {
-    bool gave = safety_holds(config, &SAFETY[SAFETY_GIVE_CERTIFICATES]);
     *uncertified = 0;
-    if (!make_safe(changes, config, &SAFETY[SAFETY_QUORUM], error) ||
-        !make_safe(changes, config, &SAFETY[SAFETY_GIVE_CERTIFICATES], error) || (!gave && !restart(changes, error)))
+    if (!make_safe(changes, config, &SAFETY[SAFETY_QUORUM], error) || !give_certificates(changes, config, error))
         return false;
     if (safety_holds(config, &SAFETY[SAFETY_WANT_CERTIFICATES])) return true;
     return database_number(changes->project, uncertified, error,

@@ -4,14 +4,13 @@
 
 typedef struct {
     Path file, signature; /* relative to the project's folder */
-    Path private_key, public_key;
 } Paths;
 
 static bool is_signed(const Project *project, const Paths *paths) {
     Bytes output = {0};
     Error ignored;
-    const char *verify[] = {"bin/crypt_prog",       "-verify", paths->file.text, paths->signature.text,
-                            paths->public_key.text, NULL};
+    const char *verify[] = {"bin/crypt_prog",         "-verify", paths->file.text, paths->signature.text,
+                            project->public_key.text, NULL};
     bool valid = project_run(project, verify, NULL, &output, &ignored) && output.size &&
                  strstr((const char *)output.data, "signature is valid");
     bytes_free(&output);
@@ -21,13 +20,13 @@ static bool is_signed(const Project *project, const Paths *paths) {
 static bool sign(const Project *project, const Paths *paths, Error *error) {
     Bytes signature = {0};
     Changes quiet = changes_quiet(project);
-    const char *arguments[] = {"bin/sign_executable", paths->file.text, paths->private_key.text, NULL};
+    const char *arguments[] = {"bin/sign_executable", paths->file.text, project->private_key.text, NULL};
     bool ok = project_run(project, arguments, NULL, &signature, error) &&
               changes_put_file(&quiet, paths->signature.text, &signature, 0644, NULL, error);
     bytes_free(&signature);
     return ok && (is_signed(project, paths) ||
                   FAIL(error, ERROR_INPUT, "bin/crypt_prog does not accept what %s signs: is it the partner of %s?",
-                       paths->private_key.text, paths->public_key.text));
+                       project->private_key.text, project->public_key.text));
 }
 
 /* Counts the file in `waiting` if the operator has yet to sign it. */
@@ -39,13 +38,11 @@ static bool sign_file(Changes *changes, const Release *release, const ReleaseFil
     Path signature;
     if (!path_format(&paths.file, error, "%s/%s", release->signing_folder, file->physical) ||
         !path_format(&paths.signature, error, "%s.sig", paths.file.text) ||
-        !path_format(&paths.private_key, error, "%s/code_sign_private", project->keys.text) ||
-        !path_format(&paths.public_key, error, "%s/code_sign_public", project->keys.text) ||
         !project_path(project, &signature, error, "%s", paths.signature.text))
         return false;
     if (!changes->dry_run && !changes_copy_file(&quiet, paths.file.text, file->source.text, 0755, error)) return false;
     if (file_exists(signature.text) && is_signed(project, &paths)) return true;
-    if (!release->sign_offline && file_exists(paths.private_key.text))
+    if (!release->sign_offline && file_exists(project->private_key.text))
         return !changes_announce(changes, "sign %s", file->physical) || sign(project, &paths, error);
     if (file_exists(signature.text))
         return FAIL(error, ERROR_INPUT, "%s is not a signature of that file by the project's key", signature.text);

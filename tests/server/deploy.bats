@@ -128,6 +128,43 @@ class_value() {
     assert_equal "$output" 'change config.xml: ignore_upload_certificates 0'
 }
 
+@test "settings are read as BOINC reads them: not in comments, also as <tag />, and the last one counts" {
+    sed -i -e 's|<one_result_per_user_per_wu>0.*|<!-- <one_result_per_user_per_wu/> -->|' \
+        -e 's|<dont_generate_upload_certificates/>|<dont_generate_upload_certificates />|' \
+        -e 's|<ignore_upload_certificates>1|<ignore_upload_certificates>0</ignore_upload_certificates>\n&|' \
+        "$PROJECT/config.xml"
+    succeeds deploy
+    assert_matches "$stderr" 'one user can fill a quorum'
+    assert_matches "$stderr" 'uploads carry no certificates'
+    assert_matches "$stderr" 'anyone can fill the upload folder'
+    succeeds deploy --safe-settings
+    assert_equal "$(xmllint --xpath '//config/*[contains(name(), "_certificates")]/text()' "$PROJECT/config.xml" | xargs)" \
+        '0 0 0'
+    assert_equal "$(xmllint --xpath '//one_result_per_user_per_wu/text()' "$PROJECT/config.xml")" 1
+    assert_matches "$(<"$PROJECT/config.xml")" '<!-- <one_result_per_user_per_wu/> -->'
+}
+
+@test "a restart that failed is made by the next run, before certificates are wanted" {
+    touch "$PROJECT/running"
+    mv "$PROJECT/bin/stop" .
+    refuses 1 'cannot run bin/stop' deploy --safe-settings
+    mv stop "$PROJECT/bin/"
+    succeeds deploy --safe-settings
+    assert_matches "$(grep -A 1 '^stop' "$PROJECT/calls" | xargs)" '^stop start$'
+}
+
+@test "the web server can read the workers whatever the umask, and a damaged or lost copy is replaced" {
+    umask 077
+    succeeds deploy
+    assert_equal "$(find "$PROJECT/download" -type f ! -perm -044)" ''
+    truncate -s 5 "$PROJECT"/download/kindred_cpu_*
+    rm "$PROJECT"/download/kindred_cuda_*
+    succeeds deploy
+    assert_equal "${#lines[@]}" 2
+    assert_same_file few/kindred_cpu "$PROJECT"/download/kindred_cpu_*
+    assert_same_file few/kindred_cuda "$PROJECT"/download/kindred_cuda_*
+}
+
 @test "without the private key deploy stops for signatures, refuses a wrong one, and then goes on" {
     local file
     mv "$PROJECT/keys/code_sign_private" offline-key
@@ -166,6 +203,20 @@ class_value() {
     mv dist prefix/lib/kindred
     succeeds prefix/bin/kindred deploy --project "$PROJECT" --dry-run
     assert_matches "$output" 'apps/kindred/1.01/windows_intelx86$'
+}
+
+@test "libraries beside a worker, and those that they need, are shipped though this machine lacks them" {
+    mkdir carried
+    cc -shared -x c - -o carried/libinner.so.1 -Wl,-soname,libinner.so.1 <<<'int inner(void) { return 0; }'
+    cc -shared -x c - -x none carried/libinner.so.1 -o carried/libouter.so.1 -Wl,-soname,libouter.so.1 \
+        <<<'int inner(void); int outer(void) { return inner(); }'
+    cc -x c - -x none carried/libouter.so.1 -Wl,-rpath-link,carried -o carried/kindred_cpu \
+        <<<'int outer(void); int main(void) { return outer(); }'
+    succeeds deploy --workers carried
+    assert_equal "$(xmllint --xpath '//logical_name/text()' "$PROJECT"/apps/kindred/1.00/*_mt_*/version.xml | xargs)" \
+        'libouter.so.1 libinner.so.1'
+    rm carried/libinner.so.1
+    refuses 1 'needs libinner.so.1' deploy --workers carried
 }
 
 @test "a wrong project or wrong workers are refused by name" {

@@ -91,7 +91,15 @@ START_TEST(elements_are_found_outside_comments_and_cdata) {
     ck_assert(!xml_next(&rest, "r", &content));
 }
 
+START_TEST(an_option_is_its_last_element_in_either_form) {
+    ck_assert(xml_option(span_of("<o/>"), "o") && xml_option(span_of("<o />"), "o"));
+    ck_assert(xml_option(span_of("<o>0</o><o/>"), "o") && xml_option(span_of("<o>0</o><o>\n2\n</o>"), "o"));
+    ck_assert(!xml_option(span_of("<o/><o>0</o>"), "o") && !xml_option(span_of("<o></o>"), "o"));
+    ck_assert(!xml_option(span_of("<!-- <o/> --><oo/>"), "o"));
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, an_option_is_its_last_element_in_either_form);
     tcase_add_test(tests, arguments_reach_the_program_untouched);
     tcase_add_test(tests, more_input_and_output_than_a_pipe_holds);
     tcase_add_test(tests, a_failing_program_gives_its_status_and_words);
