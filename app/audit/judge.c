@@ -40,11 +40,7 @@ static bool reject_unreadable(Verdict *verdict, const Error *error) {
 static bool hold_block(const Judge *judge, Block *block, Hash name, Error *error) {
     if (block->set.count && hash_equal(block->name, name)) return true;
     block_free(block);
-    *block = (Block){0};
-    if (job_read_block(judge->job_folder, name, block, error)) return true;
-    block_free(block);
-    *block = (Block){0};
-    return false;
+    return job_read_block(judge->job_folder, name, block, error);
 }
 
 static bool read_question(Trial *trial, Error *error) {

@@ -126,6 +126,12 @@ const LedgerEntry *ledger_find(const Ledger *ledger, Hash unit) {
     return ledger->count ? bsearch(&key, ledger->entries, ledger->count, sizeof key, compare_units) : NULL;
 }
 
+uint64_t ledger_count_open(const Ledger *ledger) {
+    uint64_t open = 0;
+    for (size_t i = 0; i < ledger->count; i++) open += ledger->entries[i].event == LEDGER_SENT;
+    return open;
+}
+
 const char *ledger_reason(uint32_t error_mask) {
     static const struct {
         uint32_t bit;

@@ -36,6 +36,9 @@ void ledger_free(Ledger *ledger);
 /* NULL for a unit that was never sent. */
 const LedgerEntry *ledger_find(const Ledger *ledger, Hash unit);
 
+/* The units that the server is at work on. */
+uint64_t ledger_count_open(const Ledger *ledger);
+
 bool ledger_entry_is_later(const LedgerEntry *entry, const LedgerEntry *than);
 
 /* Makes the file unless it exists. */

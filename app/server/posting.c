@@ -85,11 +85,10 @@ bool posting_cancel(Posting *posting, const Observer *observer, uint64_t *count,
 
 bool posting_retire(Posting *posting, const Observer *observer, uint64_t *bytes, Error *error) {
     const Project *project = &posting->project;
-    uint64_t open = 0;
     Path verdicts;
     *bytes = 0;
     if (!posting_survey(posting, observer, error)) return false;
-    for (size_t i = 0; i < posting->ledger.count; i++) open += posting->ledger.entries[i].event == LEDGER_SENT;
+    uint64_t open = ledger_count_open(&posting->ledger);
     if (open)
         return FAIL(error, ERROR_INPUT, "the server is still at work on %s; wait, or run `kindred cancel` first",
                     quantity_of(open, "unit").text);

@@ -45,7 +45,7 @@ static void note_staged(void *context, const char *name) {
         submission->staged_count++;
 }
 
-/* Delivery a block again would rewrite its compressed copy under a volunteer's download. */
+/* Delivering a block again would rewrite its compressed copy under a volunteer's download. */
 static bool find_staged_blocks(Submission *submission, Error *error) {
     const Posting *posting = submission->posting;
     if (!download_visit_compressed(&posting->project, names_block_prefix(posting->tag).text, note_staged, submission,
@@ -169,8 +169,7 @@ static bool add_task(Submission *submission, const Link *link, uint32_t attempt,
 }
 
 static uint64_t room_under_limit(const Ledger *ledger, uint64_t limit) {
-    uint64_t open = 0;
-    for (size_t i = 0; i < ledger->count; i++) open += ledger->entries[i].event == LEDGER_SENT;
+    uint64_t open = ledger_count_open(ledger);
     return limit ? limit - MIN(limit, open) : UINT64_MAX;
 }
 

@@ -5,24 +5,20 @@
 
 #include <string.h>
 
-/* Only to a version that declares an API before 7.5 does the client name each of its GPUs, by --device. */
-#define API_CUDA "7.4.0"
-#define API_OTHERS "7.20.0"
-
 typedef enum { ALWAYS, ON_REQUEST, ONLY_FOR_GLIBC } ClassUse;
 
 static const struct {
     const char *name; /* in plan_class_spec.xml */
-    WorkerKind kind;
+    Processor processor;
     ClassUse use;
 } CLASSES[VERSIONS_PER_PLATFORM] = {
-    {"kindred_plain", WORKER_CPU, ONLY_FOR_GLIBC},
-    {"kindred_mt", WORKER_CPU, ALWAYS},
-    {"kindred_cuda", WORKER_CUDA, ALWAYS},
-    {"kindred_cuda_2gpu", WORKER_CUDA, ON_REQUEST},
-    {"kindred_opencl_nvidia", WORKER_OPENCL, ALWAYS},
-    {"kindred_opencl_amd", WORKER_OPENCL, ALWAYS},
-    {"kindred_opencl_intel_gpu", WORKER_OPENCL, ALWAYS},
+    {"kindred_plain", PROCESSOR_CPU, ONLY_FOR_GLIBC},
+    {"kindred_mt", PROCESSOR_CPU, ALWAYS},
+    {"kindred_cuda", PROCESSOR_CUDA, ALWAYS},
+    {"kindred_cuda_2gpu", PROCESSOR_CUDA, ON_REQUEST},
+    {"kindred_opencl_nvidia", PROCESSOR_OPENCL, ALWAYS},
+    {"kindred_opencl_amd", PROCESSOR_OPENCL, ALWAYS},
+    {"kindred_opencl_intel_gpu", PROCESSOR_OPENCL, ALWAYS},
 };
 
 static void set_number(Bytes *class, const char *tag, unsigned number) {
@@ -41,7 +37,7 @@ static bool put_class(Bytes *classes, const char *pattern, const char *name, con
     document_put_element(&class, "plan_class", content);
     document_set(&class, "plan_class", "name", name);
     if (worker->glibc) set_number(&class, "min_libc_version", worker->glibc);
-    if (worker->kind == WORKER_CUDA) {
+    if (worker->processor == PROCESSOR_CUDA) {
         set_number(&class, "min_nvidia_compcap", worker->compcap);
         set_number(&class, "min_cuda_version", worker->cuda);
         set_number(&class, "min_driver_version", worker->driver);
@@ -58,10 +54,10 @@ static bool put_class(Bytes *classes, const char *pattern, const char *name, con
 bool versions_make(Versions *versions, const Workers *workers, bool two_gpus, Error *error) {
     for (const Worker *worker = workers->items; worker < workers->items + workers->count; worker++) {
         for (size_t i = 0; i < VERSIONS_PER_PLATFORM; i++) {
-            if (CLASSES[i].kind != worker->kind || (CLASSES[i].use == ON_REQUEST && !two_gpus)) continue;
+            if (CLASSES[i].processor != worker->processor || (CLASSES[i].use == ON_REQUEST && !two_gpus)) continue;
             AppVersion *version = &versions->items[versions->count++];
             *version = (AppVersion){.platform = worker->platform->name,
-                                    .api_version = worker->kind == WORKER_CUDA ? API_CUDA : API_OTHERS,
+                                    .api_version = processor_api_version(worker->processor),
                                     .files = worker->files,
                                     .file_count = worker->file_count};
             if (CLASSES[i].use == ONLY_FOR_GLIBC && !worker->glibc) continue;

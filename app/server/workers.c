@@ -21,7 +21,7 @@ static const Platform PLATFORMS[WORKER_PLATFORMS] = {{"x86_64-pc-linux-gnu", "li
 #define THIS_PLATFORM (&PLATFORMS[0])
 #endif
 
-static const char *const PROGRAMS[WORKER_KINDS] = {"kindred_cpu", "kindred_cuda", "kindred_opencl"};
+static const char *const PROGRAMS[PROCESSOR_COUNT] = {"kindred_cpu", "kindred_cuda", "kindred_opencl"};
 
 /* NAME_PLATFORM_HASH, with .exe or .dll kept at the end. A server never lets a name mean other content. */
 static void name_physically(ReleaseFile *file, const char *name, const Platform *platform, const Bytes *content) {
@@ -70,7 +70,7 @@ static bool add_libraries_beside(Worker *worker, const char *folder, const Bytes
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
         Path path;
-        if (ok && (binary_find(program, name) || (worker->kind == WORKER_CUDA && strstr(name, "cudart"))))
+        if (ok && (binary_find(program, name) || (worker->processor == PROCESSOR_CUDA && strstr(name, "cudart"))))
             ok = path_format(&path, error, "%s/%s", folder, name) && add_library(worker, name, path.text, error);
         free(entries[i]);
     }
@@ -98,26 +98,27 @@ static bool read_cuda_needs(Worker *worker, const Bytes *program, Error *error) 
     return true;
 }
 
-static bool add_worker(Workers *workers, const char *folder, const Platform *platform, WorkerKind kind, Error *error) {
+static bool add_worker(Workers *workers, const char *folder, const Platform *platform, Processor processor,
+                       Error *error) {
     Path path;
     Bytes program = {0};
-    if (!path_format(&path, error, "%s/%s%s", folder, PROGRAMS[kind], platform->ending)) return false;
+    if (!path_format(&path, error, "%s/%s%s", folder, PROGRAMS[processor], platform->ending)) return false;
     if (!file_exists(path.text)) return true;
     Worker *worker = &workers->items[workers->count++];
     worker->platform = platform;
-    worker->kind = kind;
+    worker->processor = processor;
     bool ok = add_file(worker, path_name(path.text), path.text, &program, error) &&
               add_libraries_beside(worker, folder, &program, error) &&
               (platform != THIS_PLATFORM || !binary_is_elf(&program) ||
                binary_visit_libraries(folder, path_name(path.text), add_library, worker, error)) &&
-              (kind != WORKER_CUDA || read_cuda_needs(worker, &program, error));
+              (processor != PROCESSOR_CUDA || read_cuda_needs(worker, &program, error));
     bytes_free(&program);
     return ok;
 }
 
 static bool add_platform(Workers *workers, const char *folder, const Platform *platform, Error *error) {
-    for (WorkerKind kind = 0; kind < WORKER_KINDS; kind++)
-        if (!add_worker(workers, folder, platform, kind, error)) return false;
+    for (Processor processor = 0; processor < COUNT_OF(PROGRAMS); processor++)
+        if (!add_worker(workers, folder, platform, processor, error)) return false;
     return true;
 }
 

@@ -2,6 +2,7 @@
 #ifndef KINDRED_SERVER_WORKERS_H
 #define KINDRED_SERVER_WORKERS_H
 
+#include "boinc_glue/common/processor.h"
 #include "boinc_glue/server/release.h"
 
 typedef struct {
@@ -10,13 +11,11 @@ typedef struct {
     const char *ending; /* of a program's name */
 } Platform;
 
-typedef enum { WORKER_CPU, WORKER_CUDA, WORKER_OPENCL, WORKER_KINDS } WorkerKind;
-
 enum { WORKER_PLATFORMS = 4, WORKER_MAX_FILES = 16 };
 
 typedef struct {
     const Platform *platform;
-    WorkerKind kind;
+    Processor processor;
     ReleaseFile files[WORKER_MAX_FILES]; /* the program, then its libraries */
     size_t file_count;
     unsigned glibc;                 /* the newest that any of them needs, or 0 */
@@ -25,7 +24,7 @@ typedef struct {
 
 typedef struct {
     Path folder; /* where they were found */
-    Worker items[WORKER_PLATFORMS * WORKER_KINDS];
+    Worker items[WORKER_PLATFORMS * PROCESSOR_COUNT];
     size_t count;
 } Workers;
 

@@ -10,9 +10,6 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Under 7.5 the client passes a --device for every GPU of a task; under 6.0 it would use System V shared memory. */
-#define CUDA_API_VERSION "7.4.0"
-#define OTHER_API_VERSION "7.5.0"
 #define PLATFORM "private"
 
 enum { APP_VERSION = 100, FILE_ABSENT = 0, FILE_PRESENT = 1, RESULT_DOWNLOADED = 2, NETWORK_NEVER = 3 };
@@ -107,7 +104,7 @@ static void put_app_info(Bytes *xml, const ClientApp *app) {
     xml_put_element(xml, "version_num", "%d", APP_VERSION);
     xml_put_element(xml, "platform", PLATFORM);
     xml_put_element(xml, "plan_class", "%s", plan_class_of(app));
-    xml_put_element(xml, "api_version", app->processor == PROCESSOR_CUDA ? CUDA_API_VERSION : OTHER_API_VERSION);
+    xml_put_element(xml, "api_version", "%s", processor_api_version(app->processor));
     put_resources(xml, app);
     bytes_printf(xml, "<file_ref>\n");
     xml_put_element(xml, "file_name", "%s", app->name);

@@ -20,7 +20,7 @@ static const char *entity_of(char character) {
     return NULL;
 }
 
-void xml_put_text(Bytes *xml, const char *text) {
+static void put_escaped(Bytes *xml, const char *text) {
     for (; *text; text++) {
         const char *entity = entity_of(*text);
         if (entity)
@@ -31,22 +31,16 @@ void xml_put_text(Bytes *xml, const char *text) {
 }
 
 void xml_put_element(Bytes *xml, const char *tag, const char *format, ...) {
+    Bytes text = {0};
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
+    bytes_vprintf(&text, format, arguments);
     va_end(arguments);
-    char *text = length < 0 ? NULL : malloc((size_t)length + 1);
-    if (!text) {
-        xml->failed = true;
-        return;
-    }
-    va_start(arguments, format);
-    vsnprintf(text, (size_t)length + 1, format, arguments);
-    va_end(arguments);
+    xml->failed |= text.failed;
     bytes_printf(xml, "<%s>", tag);
-    xml_put_text(xml, text);
+    if (!text.failed) put_escaped(xml, (const char *)text.data);
     bytes_printf(xml, "</%s>\n", tag);
-    free(text);
+    bytes_free(&text);
 }
 
 static void advance(XmlSpan *span, size_t size) {

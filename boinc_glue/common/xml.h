@@ -4,10 +4,7 @@
 
 #include "kernels/base/bytes.h"
 
-/* Appends text with its markup and control characters escaped. */
-void xml_put_text(Bytes *xml, const char *text);
-
-/* Appends the line <tag>TEXT</tag>, where TEXT is the formatted string, escaped. */
+/* Appends the line <tag>TEXT</tag>, where TEXT is the formatted string with markup and control characters escaped. */
 void xml_put_element(Bytes *xml, const char *tag, const char *format, ...) PRINTF_LIKE(3);
 
 /* A stretch of a document that it does not own. */

@@ -7,8 +7,6 @@
 /* BOINC's own numbers. `db_purge --batch` keeps a batch's rows until it is retired. */
 typedef enum { BATCH_IN_PROGRESS = 1, BATCH_ABORTED = 3, BATCH_RETIRED = 4 } BatchState;
 
-enum { WORKUNIT_CANCELLED = 16 }; /* a bit of an error mask */
-
 typedef struct {
     const Project *project;
     const char *app;

@@ -24,13 +24,11 @@ static const char BRIDGE[] = "chdir('html/inc');"
                              "echo \"\\n" END_MARK "\";";
 
 static bool ask(const Project *project, Rows *rows, Error *error, const char *format, va_list arguments) {
-    char *statement;
-    int size = vasprintf(&statement, format, arguments);
-    if (size < 0) return FAIL_MEMORY(error);
-    Bytes input = {.data = (uint8_t *)statement, .size = (size_t)size};
+    Bytes statement = {0};
+    bytes_vprintf(&statement, format, arguments);
     rows->at = 0;
-    bool ok = project_run(project, (const char *[]){"php", "-r", BRIDGE, NULL}, &input, &rows->text, error);
-    free(statement);
+    bool ok = project_run(project, (const char *[]){"php", "-r", BRIDGE, NULL}, &statement, &rows->text, error);
+    bytes_free(&statement);
     if (ok && !(rows->text.size && strstr((const char *)rows->text.data, END_MARK))) {
         error_set(error, ERROR_SYSTEM, "php did not finish");
         ok = project_quote(&rows->text, error);

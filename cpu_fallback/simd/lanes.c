@@ -6,10 +6,9 @@
  * The textbook cell takes nine operations. Three changes bring it down to seven, none of which has to saturate:
  *  - A cell is stored on a slope, with one gap extension added for each step right or down: its level. A gap then keeps
  *    its stored value as it grows. Levels start again with each pass and each flight of rows, so that they stay small.
- *  - A cell hands its gaps to two neighbours. Raising these to 0 in the even columns keeps every cell from going under
- * 0.
- *  - A cell takes its gaps from two neighbours. Watching these in the odd columns sees every score, less one gap's
- * cost. The last two together hide scores that do not exceed that cost. */
+ *  - A cell hands its gaps to two neighbours. Raising these to 0 in the even columns keeps all cells at 0 or more.
+ *  - A cell takes its gaps from two neighbours. Watching these in the odd columns sees each score, less a gap's cost.
+ * The last two together hide scores that do not exceed that cost. */
 #include "cpu_fallback/simd/vector.h"
 #include "kernels/base/array.h"
 

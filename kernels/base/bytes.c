@@ -2,7 +2,6 @@
 
 #include "kernels/base/array.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,15 +45,19 @@ void bytes_put_varint(Bytes *bytes, uint64_t value) {
     for (size_t i = 0; to && i < size; i++, value >>= 7) to[i] = (uint8_t)((value & 127) | (i + 1 < size ? 128 : 0));
 }
 
+void bytes_vprintf(Bytes *bytes, const char *format, va_list arguments) {
+    va_list copy;
+    va_copy(copy, arguments);
+    int length = vsnprintf(NULL, 0, format, copy);
+    va_end(copy);
+    char *to = (char *)bytes_extend(bytes, length < 0 ? SIZE_MAX : (size_t)length);
+    if (to) vsnprintf(to, (size_t)length + 1, format, arguments);
+}
+
 void bytes_printf(Bytes *bytes, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
-    va_end(arguments);
-    char *to = (char *)bytes_extend(bytes, length < 0 ? SIZE_MAX : (size_t)length);
-    if (!to) return;
-    va_start(arguments, format);
-    vsnprintf(to, (size_t)length + 1, format, arguments);
+    bytes_vprintf(bytes, format, arguments);
     va_end(arguments);
 }
 

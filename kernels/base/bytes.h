@@ -4,6 +4,7 @@
 
 #include "kernels/base/error.h"
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -24,6 +25,7 @@ void bytes_put_u64(Bytes *bytes, uint64_t value);
 void bytes_put_varint(Bytes *bytes, uint64_t value);
 /* Adds text. A NUL follows it in memory but is not counted in `size`. */
 void bytes_printf(Bytes *bytes, const char *format, ...) PRINTF_LIKE(2);
+void bytes_vprintf(Bytes *bytes, const char *format, va_list arguments);
 void bytes_free(Bytes *bytes);
 
 /* Reads memory that it does not own. After a failure every read gives 0 or NULL. */
