@@ -34,7 +34,7 @@ CORE_OBJECTS := $(call objects,$(filter-out $(PROGRAM_ONLY) $(NOT_ON_TARGET),$(w
 PROGRAMS     :=
 
 # A folder with needs of its own adds to CORE_OBJECTS and PROGRAMS in its rules.mk.
-include $(wildcard kernels/rules.mk cpu_fallback/rules.mk templates/rules.mk app/*/rules.mk)
+include kernels/rules.mk cpu_fallback/rules.mk templates/rules.mk $(wildcard app/*/rules.mk)
 
 .PHONY: all demo clean help FORCE
 all: $(PROGRAMS) ## the programs and the library, in build/bin and build/lib

@@ -27,7 +27,7 @@ cross = BUILD=$(BUILD)/$(PLATFORM_$(1)) CROSS=$(1) CC='$(CC_$(1))' AR="$$($(CC_$
         CPPFLAGS='-idirafter $(PORTABLE_HEADERS)' BOINC_PREFIX=$(BOINC_$(1)) NVCC='$(NVCC_$(1))' FATBIN=$(FATBIN) \
         $(if $(filter ARM64 WIN32,$(1)),--old-file=no-cuda)
 
-.PHONY: windows arm64 dist app-version
+.PHONY: windows arm64 dist empty-dist app-version
 windows: cross-WIN64 cross-WIN32 ## Windows programs, in build/windows_x86_64/bin and build/windows_intelx86/bin
 arm64: cross-ARM64 ## Linux arm64 programs, in build/aarch64-unknown-linux-gnu/bin
 
@@ -50,7 +50,11 @@ DIST := $(BUILD)/dist
 dist: dist-LINUX dist-ARM64 dist-WIN64 dist-WIN32 ## app versions for `kindred deploy`, in build/dist/PLATFORM
 	$(if $(BOINC_LINUX),,$(MAKE) app-version APP_VERSION=$(DIST)/$(PLATFORM_LINUX))
 
-dist-%: FORCE
+# What an earlier run built for a platform that is now left out must not be deployed with the rest.
+empty-dist:
+	rm -rf $(DIST)
+
+dist-%: empty-dist
 	$(if $(BOINC_$*),$(MAKE) toolchain-$*,@echo "$(PLATFORM_$*): $(or $(WITHOUT_BOINC_$*),left out), as BOINC_$* is not set")
 	$(if $(BOINC_$*),$(MAKE) $(call cross,$*) ZLIB= app-version APP_VERSION=$(DIST)/$(PLATFORM_$*))
 WITHOUT_BOINC_LINUX := built with this system's libraries, which suit no older Linux

@@ -24,7 +24,7 @@ install: all $(MAN_PAGE) ## install under PREFIX (/usr/local), with the app vers
 	{ echo 'prefix=$(PREFIX)' | sed 's/ /\\ /g'; sed '/^prefix=/d; s/@VERSION@/$(VERSION)/' app/library/kindred.pc.in; } \
 	    | install -D -m 644 /dev/stdin "$(ROOT)/lib/pkgconfig/kindred.pc"
 	install -D -m 644 -t "$(ROOT)/share/man/man1" $(MAN_PAGE)
-	install -D -m 644 -t "$(ROOT)/share/doc/kindred" $(wildcard README.md) LICENSE
+	install -D -m 644 -t "$(ROOT)/share/doc/kindred" README.md LICENSE
 	install -D -m 644 -t "$(ROOT)/share/doc/kindred/docs" $(filter-out %.scd,$(wildcard docs/*.*))
 	rm -rf "$(ROOT)/lib/kindred"
 	$(if $(wildcard $(DIST)),cp -R $(DIST) "$(ROOT)/lib/kindred" && chmod -R a+rX "$(ROOT)/lib/kindred")

@@ -3,6 +3,7 @@
 BATS_FILES := $(wildcard $(patsubst %,tests/%/*.bats,boinc server cli gpu platform))
 ALL_JOBS    = $(BATS_FILES:tests/%.bats=%) $(UNIT_TESTS:$(BUILD)/tests/%=unit/%) fuzz $(LINTS:%=lint/%)
 JOBS        = $(if $(ONLY),$(filter $(ONLY) $(ONLY:%=%/%),$(ALL_JOBS)),$(ALL_JOBS))
+UNKNOWN     = $(strip $(foreach name,$(ONLY),$(if $(filter $(name) $(name)/%,$(ALL_JOBS)),,$(name))))
 
 LOGS      := $(BUILD)/test-logs
 SANITIZED := $(BUILD)/sanitize
@@ -10,7 +11,7 @@ sanitized := BUILD=$(SANITIZED) FATBIN=$(FATBIN) SANITIZE=1 CFLAGS='-O2 -g1'
 
 .PHONY: test test-gpu test-programs bench bench-programs
 test: ## install what is missing, then lint and test; ONLY=unit or ONLY=cli/search runs a part
-	@$(if $(JOBS),,$(error no test is called $(ONLY); there are $(ALL_JOBS)))
+	@$(if $(UNKNOWN),$(error no test is called $(UNKNOWN); there are $(ALL_JOBS)))
 	@.make/need build $(if $(filter lint/%,$(JOBS)),lint)
 	@rm -rf $(LOGS) && mkdir -p $(LOGS)
 	@$(MAKE) -s -k $(PARALLEL) $(JOBS:%=job/%) 2>$(LOGS)/make.txt || grep -v '^make' $(LOGS)/make.txt >&2 || true

@@ -1,5 +1,5 @@
 # The BOINC app versions: one body, and a main for each back end.
-WORKERS        := cpu $(if $(wildcard kernels/opencl/*.c),opencl) $(if $(HAVE_CUDA),cuda)
+WORKERS        := cpu opencl $(if $(HAVE_CUDA),cuda)
 WORKER_OBJECTS := $(call objects,$(filter-out app/worker/main_%,$(wildcard \
                       app/worker/*.c boinc_glue/app/*.c boinc_glue/app/*.cpp)))
 

@@ -62,3 +62,7 @@ need_old_cpu() {
     assert_matches "$stderr" 'built without CUDA'
     assert_same_file "$REFERENCE/usual.tsv" hits.tsv
 }
+
+@test "make test refuses a misspelt name among good ones" {
+    refuses 2 'no test is called unit/nothing;' make -C "$ROOT" BUILD="$PWD/other" test ONLY='lint/format unit/nothing'
+}
