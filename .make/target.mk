@@ -52,4 +52,4 @@ BOINC_LIBS     := -lboinc_api -lboinc
 endif
 
 # The CUDA kernels are the same for every host and slow to compile, so the makes that this one starts share its copy.
-FATBIN ?= $(BUILD)/gen/kernels-$(CUDA_RELEASE).fatbin
+FATBIN ?= $(BUILD)/gen/kernels-$(CUDA_RELEASE)-$(subst $() ,-,$(strip $(CUDA_ARCHS))).fatbin

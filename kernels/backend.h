@@ -20,6 +20,7 @@ typedef struct {
     uint32_t index;      /* which of the back end's devices */
     const char *vendor;  /* OpenCL: BOINC's gpu_type, and `index` counts that vendor's GPUs; NULL counts all devices */
     const char *variant; /* forces a SIMD level or a kernel variant; NULL takes the best */
+    uint32_t team_lanes; /* GPUs only, for tests: forces SMALL_TEAM or LARGE_TEAM; 0 takes the faster for each batch */
     unsigned threads;    /* CPU only; 0 means 1 */
     const char *library_folder; /* where to look for a DLL that we ship, before our own module's folder; may be NULL */
     Gate gate;

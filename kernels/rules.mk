@@ -17,10 +17,9 @@ CUDA_LIBS    := $(if $(WINDOWS),,$(filter-out %/stubs,$(filter -L%,$(CUDA_PATHS)
 # Machine code for every family that the toolkit knows, and PTX for later ones. A card runs the code of any earlier
 # member of its family. Drivers before 550 cannot read a compressed fatbin.
 CUDA_ARCHS ?= $(if $(filter 12%,$(CUDA_RELEASE)),50 60 70) 75 80 90 100 120
-FATBIN     ?= $(BUILD)/gen/kernels.fatbin
 $(FATBIN): kernels/cuda/kernels.cu kernels/cuda/groups.h $(DEVICE_SOURCES)
 	@mkdir -p $(@D)
-	$(NVCC) -I. -fatbin --compress-mode=none -Wno-deprecated-gpu-targets -Werror all-warnings $(NVCCFLAGS) \
+	$(NVCC) -I. -fatbin --threads 0 --compress-mode=none -Wno-deprecated-gpu-targets -Werror all-warnings $(NVCCFLAGS) \
 	    $(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
 	    -gencode arch=compute_$(lastword $(CUDA_ARCHS)),code=compute_$(lastword $(CUDA_ARCHS)) $< -o $@
 

@@ -159,7 +159,7 @@ bool lane_start(Lane *lane, Relay *relay, const Search *search, Suspect suspect,
     lane->search = search;
     lane->sampler = sampler_start(search, suspect, (uint64_t)(clock_now() * 1e9) + lane->number);
     int refusal = pthread_create(&lane->thread, NULL, thread_main, lane);
-    return !refusal || FAIL(error, ERROR_SYSTEM, "cannot start a thread: %s", strerror(refusal));
+    return !refusal || FAIL(error, ERROR_MEMORY, "cannot start a thread: %s", strerror(refusal));
 }
 
 void lane_halt(Lane *lane) {

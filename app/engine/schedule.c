@@ -10,7 +10,7 @@ static const double LONGEST_BATCH_SECONDS = 10;
 static const double LAST_BATCH_STRETCH = 1.5;
 
 Pace pace_guess(bool is_gpu, unsigned threads) {
-    const double seconds = 1e-4, speed = is_gpu ? 1e11 : 2e8 * MAX(threads, 1);
+    const double seconds = 1e-4, speed = is_gpu ? 1e10 : 2e8 * MAX(threads, 1);
     return (Pace){speed * seconds, seconds};
 }
 

@@ -11,6 +11,7 @@
 #define BARRIER() __syncthreads()
 #define UNROLL _Pragma("unroll")
 #define UNROLL_STEPS UNROLL
+#define COPIES_FOR_COSTS true
 
 #define atomic_max atomicMax
 #define atomic_add atomicAdd
@@ -19,10 +20,28 @@
 #define saturate __saturatef
 #define load_soon(address) asm volatile("prefetch.global.L1 [%0];" ::"l"(address))
 #define pair_of make_uint2
+#define with_sign(bits, number) __funnelshift_l(number, bits, 1) /* shifts its sign bit in from below */
+
+/* The compiler would otherwise work a cheap value out again at each use, in the loop that has no time to spare. */
+#define held_in_register(value) __shfl_xor_sync(~0U, value, 0)
 
 /* Every thread gets the two words of the thread before it; a team's first lane gets anything. */
-#define DECLARE_EXCHANGE(threads)
-#define from_left_lane(a, b, turn) make_uint2(__shfl_up_sync(~0U, a, 1), __shfl_up_sync(~0U, b, 1))
+#define EXCHANGE const void *
+#define DECLARE_EXCHANGE(name, threads) [[maybe_unused]] EXCHANGE name = nullptr
+#define from_left_lane(exchange, a, b, turn) pair_of(__shfl_up_sync(~0U, a, 1), __shfl_up_sync(~0U, b, 1))
+
+/* take_in gives the first word or, if the intake says so, the second. Halves that are not `kept` are filled with the
+ * first word's sign bit: 0 for a cell, and for a gap 0 or a value that loses every maximum. It is one instruction. */
+FUNCTION uint32_t intake_of(uint32_t kept, bool second) {
+    const uint32_t bytes = second ? 0x7654 : 0x3210, signs = 0xbbbb;
+    const uint32_t digits = (kept & 0xff) | (kept >> 16 & 0xff00);
+    return (bytes & digits) | (signs & ~digits);
+}
+
+FUNCTION uint32_t take_in(uint32_t intake, uint32_t first, uint32_t second) {
+    asm("prmt.b32 %0, %0, %1, %2;" : "+r"(first) : "r"(second), "r"(intake));
+    return first;
+}
 
 #define packed_add __vadd2
 #define packed_max3 __vimax3_s16x2
@@ -34,6 +53,15 @@ FUNCTION uint32_t load_byte(const uint8_t *address) {
     uint32_t byte;
     asm("ld.global.nc.u8 %0, [%1];" : "=r"(byte) : "l"(address));
     return byte;
+}
+
+/* The sum of a number and one of a word's signed bytes. */
+FUNCTION int32_t add_byte(int32_t number, uint32_t word, int byte) {
+#if __CUDA_ARCH__ >= 610
+    return __dp4a((int32_t)word, 1 << 8 * byte, number);
+#else
+    return number + (int8_t)(word >> 8 * byte);
+#endif
 }
 
 #if __CUDA_ARCH__ >= 800

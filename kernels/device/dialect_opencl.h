@@ -8,7 +8,7 @@ typedef uint uint32_t;
 typedef ulong uint64_t;
 
 #define KERNEL(name, threads, groups) __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void name
-#define FUNCTION static inline
+#define FUNCTION static inline __attribute__((always_inline))
 #define GLOBAL __global
 #define LOCAL __local
 #define SHARED __local
@@ -18,17 +18,27 @@ typedef ulong uint64_t;
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define UNROLL _Pragma("unroll")
 #define UNROLL_STEPS
+#define COPIES_FOR_COSTS false /* every task would have to compile them */
 
 #define saturate(x) clamp(x, 0.0F, 1.0F)
 #define load_soon(address) prefetch(address, 1)
 #define load_byte(address) (*(address))
 #define pair_of(a, b) ((uint2)(a, b))
+#define with_sign(bits, number) ((bits) << 1 | as_uint(number) >> 31)
+#define held_in_register(value) (value)
+#define add_byte(number, word, byte) ((number) + (int8_t)((word) >> 8 * (byte)))
 
 /* Every thread gets the two words of the thread before it; the first gets anything. Odd and even turns use different
  * memory, so one barrier a turn is enough. */
-#define DECLARE_EXCHANGE(threads) __local uint2 exchange[2][(threads) + 1]
-#define from_left_lane(a, b, turn)                                                                                     \
-    (exchange[(turn)&1][THREAD + 1] = pair_of(a, b), barrier(CLK_LOCAL_MEM_FENCE), exchange[(turn)&1][THREAD])
+#define EXCHANGE __local uint2 *
+#define DECLARE_EXCHANGE(name, threads) __local uint2 name[2 * (threads) + 2]
+#define from_left_lane(exchange, a, b, turn)                                                                           \
+    ((exchange)[(turn) % 2 * ((uint)get_local_size(0) + 1) + THREAD + 1] = pair_of(a, b),                              \
+     barrier(CLK_LOCAL_MEM_FENCE), (exchange)[(turn) % 2 * ((uint)get_local_size(0) + 1) + THREAD])
+
+/* take_in gives the first word or, if the intake says so, the second. Halves that are not `kept` are 0. */
+#define intake_of(kept, second) (((kept) & ~1U) | (second))
+#define take_in(intake, first, second) (((intake)&1 ? (second) : (first)) & (((intake) & ~1U) | ((intake) >> 1 & 1)))
 
 #define packed_add(a, b) as_uint(as_ushort2(a) + as_ushort2(b))
 #define packed_max(a, b) as_uint(max(as_short2(a), as_short2(b)))

@@ -8,111 +8,152 @@
  * launch goes on from there, so no pair is too long for a short launch.
  *
  * A cell_*.h gives the arithmetic, and keeps cells from going below zero in either cell_match or cell_gap_down.
- * Registers hold each cell's score less the cost of a gap's first residue, and the profile adds that cost back.
  * A grain of closers follows each target, so every lane meets one at the end of exactly one grain of steps. There it
- * reports its best cell and starts afresh, never before the lane on its left has. */
+ * reports its best cell and starts afresh, never before the lane on its left has.
+ *
+ * Every function is inlined, and `lanes` is always a constant, so that arrays become registers. */
 
-#define LANE_QUADS (LANE_COLUMNS / 4)
+/* What a lane carries from row to row. */
+typedef struct {
+    uint32_t match[MOST_LANE_COLUMNS]; /* what the next row's cells score by a match */
+    uint32_t down[MOST_LANE_COLUMNS];  /* and by a gap that runs down the column */
+    uint32_t last, along;              /* for the lane on the right: the last cell, and the gap along the row */
+    uint32_t best;
+    uint32_t column; /* of the present target, in each row of scores */
+} ScoreLane;
 
-KERNEL(SCORE_KERNEL, GROUP_SIZE, SCORE_GROUPS_PER_UNIT)
-(const ScoreLaunch launch, GLOBAL const int8_t *RESTRICT matrix, GLOBAL const uint8_t *RESTRICT residues,
- GLOBAL const uint8_t *RESTRICT text, GLOBAL const uint32_t *RESTRICT chunk_columns,
- GLOBAL const PanelLane *RESTRICT panels, GLOBAL const Pass *RESTRICT passes, GLOBAL const Slot *RESTRICT slots,
- GLOBAL uint32_t *states, GLOBAL uint2 *edges, GLOBAL int32_t *scores) {
-    SHARED uint4 profile[DEVICE_LETTERS * LANE_QUADS * TEAM_LANES]; /* [letter][quad][lane] */
-    SHARED PanelLane lanes[TEAM_LANES];
-    DECLARE_EXCHANGE(GROUP_SIZE);
-    const uint32_t lane = THREAD % TEAM_LANES, team = THREAD / TEAM_LANES;
+/* What a lane works on during one run of steps. */
+typedef struct {
+    LOCAL const uint4 *profile; /* from its own place in [letter][quad of columns][lane] */
+    LOCAL const PanelLane *part;
+    GLOBAL const uint8_t *row;
+    GLOBAL uint2 *edge; /* the last lane writes row r at r + lanes - 1 */
+    GLOBAL int32_t *scores;
+    uint32_t intake, grains;
+} Stretch;
+
+FUNCTION void build_profile(LOCAL uint32_t *profile, LOCAL const PanelLane *parts, GLOBAL const int8_t *matrix,
+                            GLOBAL const uint8_t *residues, int32_t gap_first, const uint32_t lanes) {
+    for (uint32_t i = THREAD; i < PANEL_COLUMNS; i += GROUP_SIZE) {
+        LOCAL const PanelLane *part = parts + i / 4 % lanes;
+        const uint32_t j = i / (4 * lanes) * 4 + i % 4;
+        GLOBAL const int8_t *against[TRACKS];
+        for (int track = 0; track < TRACKS; track++)
+            against[track] = matrix + (j < part->columns[track] ? residues[part->start[track] + j] : FILLER);
+        const int32_t refund = j ? gap_first : 0; /* see score_row */
+        for (uint32_t letter = 0; letter < DEVICE_LETTERS; letter++)
+            profile[letter * PANEL_COLUMNS + i] = cell_of(against[0][letter * MATRIX_STRIDE] + refund,
+                                                          against[TRACKS - 1][letter * MATRIX_STRIDE] + refund);
+    }
+}
+
+FUNCTION void start_afresh(ScoreLane *own, const uint32_t lanes) {
+    UNROLL for (uint32_t j = 0; j < PANEL_COLUMNS / lanes; j++) own->match[j] = own->down[j] = 0;
+    own->last = own->along = own->best = 0;
+}
+
+/* Finishes a row, from what the lane on the left gave for it, and starts the next, whose gains these are. */
+FUNCTION void score_row(ScoreLane *own, uint32_t before, uint32_t along, LOCAL const uint4 *gains, uint32_t open,
+                        uint32_t extend, const uint32_t lanes) {
+    UNROLL for (uint32_t quad = 0; quad < PANEL_COLUMNS / lanes / 4; quad++) {
+        const uint4 four = gains[quad * lanes];
+        const uint32_t gain[4] = {four.x, four.y, four.z, four.w};
+        UNROLL for (uint32_t j = 4 * quad; j < 4 * quad + 4; j++) {
+            own->last = cell_max3(own->match[j], own->down[j], along);
+            own->match[j] = cell_match(before, gain[j % 4]);
+            /* The best cell is a match. Using the match twice also keeps its addition off the unit that does the
+             * maxima, which is the busiest. */
+            if (j % 2) own->best = cell_max3(own->best, own->match[j - 1], own->match[j]);
+            /* The cost of opening a gap is taken off once, for both gaps. The next column's gain has it refunded. */
+            before = cell_add(own->last, open);
+            along = cell_gap_along(along, extend, before);
+            own->down[j] = cell_gap_down(own->down[j], extend, before);
+        }
+    }
+    own->along = along;
+}
+
+FUNCTION void run_stretch(ScoreLane *own, Stretch at, EXCHANGE exchange, int32_t gap_first, int32_t gap_extend,
+                          const uint32_t lanes) {
+    const uint32_t lane = THREAD % lanes;
+    const uint32_t open = cell_of(-gap_first, -gap_first), extend = cell_of(-gap_extend, -gap_extend);
+    /* Loads run a step ahead of their use. */
+    uint32_t letter = 0, next_letter = load_byte(at.row);
+    uint2 entering = at.edge[lanes - 1];
+    for (; at.grains; at.grains--, at.row += STEP_GRAIN, at.edge += STEP_GRAIN) {
+        UNROLL_STEPS for (uint32_t k = 0; k < STEP_GRAIN; k++) {
+            const uint2 left = from_left_lane(exchange, own->last, own->along, k);
+            const uint32_t before = take_in(at.intake, left.x, entering.x);
+            const uint32_t along = take_in(at.intake, left.y, entering.y);
+            entering = at.edge[k + lanes];
+            letter = next_letter, next_letter = load_byte(at.row + k + 1);
+            score_row(own, before, along, at.profile + letter * (PANEL_COLUMNS / 4), open, extend, lanes);
+            if (lane == lanes - 1) at.edge[k] = pair_of(own->last, own->along);
+        }
+        if (letter != CLOSER) continue;
+        UNROLL for (int track = 0; track < TRACKS; track++) {
+            if (at.part->columns[track])
+                atomic_max(at.scores + (at.part->scores[track] + own->column), cell_score(own->best, track));
+        }
+        own->column++;
+        start_afresh(own, lanes);
+    }
+}
+
+/* Copies a lane's registers to its words of the saved state, or back. */
+FUNCTION void carry_over(ScoreLane *own, GLOBAL uint32_t *words, bool saving, const uint32_t lanes) {
+#define CARRY(word, value) (saving ? (words[(word)*GROUP_SIZE] = (value)) : ((value) = words[(word)*GROUP_SIZE]))
+    CARRY(0, own->last), CARRY(1, own->along), CARRY(2, own->best), CARRY(3, own->column);
+    UNROLL for (uint32_t j = 0; j < PANEL_COLUMNS / lanes; j++) {
+        CARRY(4 + 2 * j, own->match[j]), CARRY(5 + 2 * j, own->down[j]);
+    }
+#undef CARRY
+}
+
+#define SCORE_PARAMETERS                                                                                               \
+    const ScoreLaunch launch, GLOBAL const int8_t *RESTRICT matrix, GLOBAL const uint8_t *RESTRICT residues,           \
+        GLOBAL const uint8_t *RESTRICT text, GLOBAL const uint32_t *RESTRICT chunk_columns,                            \
+        GLOBAL const PanelLane *RESTRICT panels, GLOBAL const Pass *RESTRICT passes,                                   \
+        GLOBAL const Slot *RESTRICT slots, GLOBAL uint32_t *states, GLOBAL uint2 *edges, GLOBAL int32_t *scores
+#define SCORE_ARGUMENTS                                                                                                \
+    launch, matrix, residues, text, chunk_columns, panels, passes, slots, states, edges, scores, profile, parts,       \
+        exchange
+
+FUNCTION void run_slot(SCORE_PARAMETERS, LOCAL uint4 *profile, LOCAL PanelLane *parts, EXCHANGE exchange,
+                       int32_t gap_first, int32_t gap_extend, const uint32_t lanes) {
+    const uint32_t lane = THREAD % lanes, team = THREAD / lanes;
     const Slot slot = slots[GROUP];
-    const uint32_t open = cell_of(-launch.gap_first, -launch.gap_first);
-    const uint32_t extend = cell_of(-launch.gap_extend, -launch.gap_extend);
     GLOBAL uint32_t *cursor = states + GROUP * (GROUP_SIZE * SCORE_STATE_WORDS);
-#define SAVED(word) cursor[((word) + 1) * GROUP_SIZE + THREAD]
-
     uint32_t pass_index = slot.first_pass, panel = 0, step = 0;
     if (launch.resume) pass_index = cursor[0], panel = cursor[1], step = cursor[2];
 
     for (uint32_t steps_left = launch.steps; steps_left && pass_index < slot.end_pass;) {
         const Pass pass = passes[pass_index];
         BARRIER();
-        if (THREAD < TEAM_LANES) lanes[THREAD] = panels[(pass.first_panel + panel) * TEAM_LANES + THREAD];
+        if (THREAD < lanes) parts[THREAD] = panels[(pass.first_panel + panel) * lanes + THREAD];
         BARRIER();
-        for (uint32_t i = THREAD; i < PANEL_COLUMNS; i += GROUP_SIZE) {
-            LOCAL const PanelLane *owner = lanes + i / 4 % TEAM_LANES;
-            const uint32_t j = i / (4 * TEAM_LANES) * 4 + i % 4;
-            GLOBAL const int8_t *against[TRACKS];
-            for (int track = 0; track < TRACKS; track++)
-                against[track] = matrix + (j < owner->columns[track] ? residues[owner->start[track] + j] : FILLER);
-            for (uint32_t letter = 0; letter < DEVICE_LETTERS; letter++)
-                ((LOCAL uint32_t *)profile)[letter * PANEL_COLUMNS + i] =
-                    cell_of(against[0][letter * MATRIX_STRIDE] + launch.gap_first,
-                            against[TRACKS - 1][letter * MATRIX_STRIDE] + launch.gap_first);
-        }
+        build_profile((LOCAL uint32_t *)profile, parts, matrix, residues, gap_first, lanes);
         BARRIER();
 
-        /* above: the row above. down: gaps that run down the columns. along: the gap that runs along the row. */
-        uint32_t above[LANE_COLUMNS], down[LANE_COLUMNS], along = 0, corner = open, best = 0;
-        uint32_t column = chunk_columns[pass.first_chunk + team];
-        UNROLL for (int j = 0; j < LANE_COLUMNS; j++) above[j] = open, down[j] = 0;
-        if (step) {
-            along = SAVED(0), corner = SAVED(1), best = SAVED(2), column = SAVED(3);
-            UNROLL for (int j = 0; j < LANE_COLUMNS; j++) above[j] = SAVED(4 + 2 * j), down[j] = SAVED(5 + 2 * j);
-        }
+        ScoreLane own;
+        start_afresh(&own, lanes);
+        own.column = chunk_columns[pass.first_chunk + team];
+        if (step) carry_over(&own, cursor + GROUP_SIZE + THREAD, false, lanes);
 
-        const uint32_t continues = panel || lane ? lanes[lane].continues : 0;
         const uint32_t steps = min(steps_left, pass.steps - step);
-        GLOBAL const uint8_t *row = text + (pass.text + team * pass.steps + step - lane);
-        GLOBAL uint2 *edge = edges + (slot.edges + team * slot.edge_stride + step);
-        /* Loads run a step ahead of their use. The last lane writes row r at r + TEAM_LANES - 1. */
-        uint32_t letter = 0, next_letter = load_byte(row);
-        uint2 entering = edge[TEAM_LANES - 1];
-
-        for (uint32_t grains = steps / STEP_GRAIN; grains; grains--, row += STEP_GRAIN, edge += STEP_GRAIN) {
-            UNROLL_STEPS for (int k = 0; k < STEP_GRAIN; k++) {
-                uint2 left = from_left_lane(above[LANE_COLUMNS - 1], along, k);
-                if (lane == 0) left = entering, entering = edge[k + TEAM_LANES];
-                letter = next_letter, next_letter = load_byte(row + k + 1);
-
-                uint32_t gain[LANE_COLUMNS];
-                UNROLL for (int quad = 0; quad < LANE_QUADS; quad++) {
-                    const uint4 four = (profile + lane)[(letter * LANE_QUADS + quad) * TEAM_LANES];
-                    gain[4 * quad] = four.x, gain[4 * quad + 1] = four.y;
-                    gain[4 * quad + 2] = four.z, gain[4 * quad + 3] = four.w;
-                }
-
-                uint32_t match = cell_match(corner, gain[0]), last_match = 0;
-                corner = (left.x & continues) | (open & ~continues);
-                along = left.y & continues;
-                UNROLL for (int j = 0; j < LANE_COLUMNS; j++) {
-                    down[j] = cell_gap_down(down[j], extend, above[j]);
-                    const uint32_t cell = cell_max3(match, down[j], along);
-                    /* The best cell is a match. Using the match twice also keeps its addition off the unit that does
-                     * the maxima, which is the one that limits speed. */
-                    if (j & 1) best = cell_max3(best, last_match, match);
-                    last_match = match;
-                    /* The next column's match comes first, so that above[j] can be replaced in its register. */
-                    if (j + 1 < LANE_COLUMNS) match = cell_match(above[j], gain[j + 1]);
-                    above[j] = cell_add(cell, open);
-                    along = cell_gap_along(along, extend, above[j]);
-                }
-                if (lane == TEAM_LANES - 1) edge[k] = pair_of(above[LANE_COLUMNS - 1], along);
-            }
-            if (letter == CLOSER) {
-                UNROLL for (int track = 0; track < TRACKS; track++) {
-                    if (lanes[lane].columns[track])
-                        atomic_max(scores + (lanes[lane].scores[track] + column), cell_score(best, track));
-                }
-                column++;
-                along = best = 0, corner = open;
-                UNROLL for (int j = 0; j < LANE_COLUMNS; j++) above[j] = open, down[j] = 0;
-            }
-        }
+        const Stretch stretch = {(LOCAL const uint4 *)((LOCAL const uint8_t *)profile + held_in_register(lane * 16)),
+                                 parts + lane,
+                                 text + (pass.text + team * pass.steps + step - lane),
+                                 edges + (slot.edges + team * slot.edge_stride + step),
+                                 scores,
+                                 intake_of(panel || lane ? parts[lane].continues : 0, lane == 0),
+                                 steps / STEP_GRAIN};
+        run_stretch(&own, stretch, exchange, gap_first, gap_extend, lanes);
 
         steps_left -= steps;
         step += steps;
         if (step < pass.steps) {
-            SAVED(0) = along, SAVED(1) = corner, SAVED(2) = best, SAVED(3) = column;
-            UNROLL for (int j = 0; j < LANE_COLUMNS; j++) SAVED(4 + 2 * j) = above[j], SAVED(5 + 2 * j) = down[j];
+            carry_over(&own, cursor + GROUP_SIZE + THREAD, true, lanes);
         } else {
             step = 0;
             if (pass.first_panel + ++panel == pass.end_panel) panel = 0, pass_index++;
@@ -121,7 +162,33 @@ KERNEL(SCORE_KERNEL, GROUP_SIZE, SCORE_GROUPS_PER_UNIT)
     if (THREAD == 0) cursor[0] = pass_index, cursor[1] = panel, cursor[2] = step;
 }
 
-#undef SAVED
+/* Reading registers is what limits the packed instructions, and they can take a constant in place of one. So the usual
+ * gap costs get copies of the code: an extension of 1 or 2, as every matrix has by default, and BLAST's 11/1 whole. */
+FUNCTION void run_with_costs(SCORE_PARAMETERS, LOCAL uint4 *profile, LOCAL PanelLane *parts, EXCHANGE exchange,
+                             const uint32_t lanes) {
+    const bool copied = COPIES_FOR_COSTS && TRACKS == 2;
+    if (copied && launch.gap_extend == 1 && launch.gap_first == 12)
+        run_slot(SCORE_ARGUMENTS, 12, 1, lanes);
+    else if (copied && launch.gap_extend == 1)
+        run_slot(SCORE_ARGUMENTS, launch.gap_first, 1, lanes);
+    else if (copied && launch.gap_extend == 2)
+        run_slot(SCORE_ARGUMENTS, launch.gap_first, 2, lanes);
+    else
+        run_slot(SCORE_ARGUMENTS, launch.gap_first, launch.gap_extend, lanes);
+}
+
+KERNEL(SCORE_KERNEL, GROUP_SIZE, SCORE_GROUPS_PER_UNIT)(SCORE_PARAMETERS) {
+    SHARED uint4 profile[DEVICE_LETTERS * PANEL_COLUMNS / 4];
+    SHARED PanelLane parts[LARGE_TEAM];
+    DECLARE_EXCHANGE(exchange, GROUP_SIZE);
+    if (launch.team_lanes == SMALL_TEAM)
+        run_with_costs(SCORE_ARGUMENTS, SMALL_TEAM);
+    else
+        run_with_costs(SCORE_ARGUMENTS, LARGE_TEAM);
+}
+
+#undef SCORE_PARAMETERS
+#undef SCORE_ARGUMENTS
 #undef SCORE_KERNEL
 #undef TRACKS
 #undef cell_of

@@ -9,13 +9,14 @@
 #define DEVICE_LETTERS 27
 #define MATRIX_STRIDE 32 /* the bytes in a row of the device's matrix */
 
-/* Scoring; see score.h. Eight lanes read 128 bytes of a profile at once, which no bank conflict slows, and their
- * profile fits the 32 KB of local memory that every OpenCL device has. */
-#define LANE_COLUMNS 32
-#define TEAM_LANES 8
-#define PANEL_COLUMNS (TEAM_LANES * LANE_COLUMNS)
+/* Scoring; see score.h. A panel's profile fits the 32 KB of local memory that every OpenCL device has. Any eight
+ * neighbouring lanes read 128 bytes of it at once, which no bank conflict slows. */
+#define PANEL_COLUMNS 256
+#define SMALL_TEAM 8  /* lanes: does the most cells a second */
+#define LARGE_TEAM 32 /* gets through one pair the soonest */
+#define MOST_LANE_COLUMNS (PANEL_COLUMNS / SMALL_TEAM)
 #define STEP_GRAIN 8 /* step counts are multiples of this, so that the row loop unrolls */
-#define SCORE_STATE_WORDS (2 * LANE_COLUMNS + 5)
+#define SCORE_STATE_WORDS (2 * MOST_LANE_COLUMNS + 5)
 
 /* What one lane holds of a panel. A 16-bit kernel has two tracks, one in each half of its registers. */
 typedef struct {
@@ -40,6 +41,7 @@ typedef struct {
 
 typedef struct {
     uint32_t steps, resume;
+    uint32_t team_lanes;
     int32_t gap_first, gap_extend; /* the cost of a gap's first residue, and of each further one */
 } ScoreLaunch;
 
@@ -76,36 +78,53 @@ typedef struct {
     uint32_t list_saturated; /* list those in place of the hits */
 } RowLaunch;
 
-/* Tracing; see trace.h. */
+/* Tracing; see trace.h and sweep.h. */
 #define TRACE_LANES 32
+#define TRACE_GROUPS_PER_UNIT 24 /* enough to keep a unit busy while some of them walk */
 #define TRACE_LANE_COLUMNS 8
 #define TRACE_COLUMNS (TRACE_LANES * TRACE_LANE_COLUMNS)
 #define TRACE_STATE_WORDS (2 * TRACE_LANE_COLUMNS + 5)
+#define TRACE_SLACK 64 /* rows of gaps that a walk through a panel can take without computing more moves */
+#define TRACE_KEPT_STEPS (TRACE_COLUMNS + TRACE_LANES + TRACE_SLACK + 2 * STEP_GRAIN)
+
+/* The scratch memory, in words. It starts with what all groups share: */
+#define TRACE_PAIRS_TAKEN 0
+#define TRACE_RUNS_GIVEN 1
+#define TRACE_PATHS 2
+/* Each group's own part holds its lanes' registers, the moves, the runs and then the edges. */
+#define TRACE_MOVES (TRACE_STATE_WORDS * TRACE_LANES)
+#define TRACE_RUNS (TRACE_MOVES + TRACE_KEPT_STEPS * TRACE_LANES)
+#define TRACE_MOST_RUNS(column_count) (2 * (column_count))
 
 typedef struct {
     uint32_t rows, row_count, columns, column_count; /* in `residues` */
-    uint32_t state, edges, moves, runs;              /* in the scratch memory, in words */
+    int32_t score;                                   /* of the path to find */
 } TracePair;
 
-#define TRACE_NEW 0
-#define TRACE_SEEKING 1
-#define TRACE_WALKING 2
-#define TRACE_DONE 3
-
 typedef struct {
-    uint32_t phase, panel, step;
-    uint32_t steps_run; /* in the last launch */
-    int32_t score;
+    int32_t score;        /* of the best cell */
+    int32_t path_score;   /* what the path adds up to, from the residues alone */
     uint32_t row, column; /* where the walk stands; in the end, where the path starts */
-    uint32_t gap;         /* the gap that the walk is in, as a step of a run; 0 for none */
-    uint32_t run_count, first_run;
-    int32_t path_score; /* what the finished path adds up to, from the residues alone */
+    uint32_t first_run, run_count;
+} TraceResult;
+
+#define TRACE_SEEKING 0
+#define TRACE_WALKING 1
+#define TRACE_DONE 2
+
+/* Where a group stands. */
+typedef struct {
+    uint32_t scratch;   /* where its own part starts */
+    uint32_t steps_run; /* in the last launch */
+    uint32_t pair, phase, panel, step;
+    uint32_t gap; /* the gap that the walk is in, as a step of a run; 0 for none */
+    TraceResult result;
 } TraceProgress;
 
 typedef struct {
     uint32_t steps;
+    uint32_t first_free, pair_count; /* the pairs that no group starts with */
     uint32_t with_paths;
-    uint32_t paths; /* in the scratch memory: a count of runs, then the finished pairs' runs */
     int32_t gap_first, gap_extend;
 } TraceLaunch;
 

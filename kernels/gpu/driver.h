@@ -55,7 +55,7 @@ typedef struct {
     const Driver *driver;
     void *link; /* the driver's own state */
     const Variant *variant;
-    uint32_t group_size;             /* of every kernel but the tracing one; a multiple of TEAM_LANES */
+    uint32_t group_size;             /* of every kernel but the tracing one; a multiple of LARGE_TEAM */
     uint32_t units, groups_per_unit; /* compute units, and how many scoring groups each should be given */
     uint64_t largest_buffer;
 } Card;

@@ -9,8 +9,8 @@
 /* With the largest blocks and their text, these keep a device under 1 GB. Small cards get less. */
 enum { SCRATCH_LIMIT = 432 << 20, SCORES_LIMIT = 192 << 20, MOST_QUERIES = 1 << 16, LARGEST_GRAIN = 1 << 20 };
 
-bool gpu_create(const Backend *backend, const Card *card, const DeviceInfo *info, Gate gate, Device **device,
-                Error *error) {
+bool gpu_create(const Backend *backend, const Card *card, const DeviceInfo *info, const DeviceOptions *options,
+                Device **device, Error *error) {
     Gpu *gpu = calloc(1, sizeof *gpu);
     if (!gpu) {
         card->driver->close(card->link);
@@ -18,10 +18,13 @@ bool gpu_create(const Backend *backend, const Card *card, const DeviceInfo *info
     }
     gpu->device = (Device){.backend = backend, .info = *info, .walks_paths = true};
     gpu->card = *card;
-    gpu->gate = gate;
+    gpu->gate = options->gate;
+    gpu->teams =
+        (Teams){SMALL_TEAM, card->group_size / SMALL_TEAM, card->units * card->groups_per_unit, card->variant->tracks};
+    gpu->forced_lanes = options->team_lanes;
     gpu->scratch_limit = MIN(MIN(info->memory_bytes / 4, card->largest_buffer), SCRATCH_LIMIT);
     gpu->scores_limit = MIN(info->memory_bytes / 16, SCORES_LIMIT);
-    gpu->score_pace = gpu->trace_pace = pace_start();
+    gpu->small_pace = gpu->large_pace = gpu->trace_pace = pace_start();
     *device = &gpu->device;
     return true;
 }
@@ -54,11 +57,11 @@ static bool reserve_scores(Gpu *gpu, Error *error) {
     }
 }
 
-/* One team takes the longest query past the longest target. A batch should give every other team as much to do, and
- * have enough panels that the last, part-filled one does not matter. */
+/* One team takes the longest query past the longest target. A batch should give every other small team as much to do,
+ * and have enough panels that the last, part-filled one does not matter. */
 static uint32_t batch_grain(const Gpu *gpu) {
     const SequenceSet *queries = &gpu->search->queries, *targets = &gpu->search->targets;
-    uint64_t tracks = gpu->card.variant->tracks, teams = (uint64_t)gpu_slots(gpu) * gpu_teams(gpu);
+    uint64_t tracks = gpu->teams.tracks, teams = (uint64_t)gpu->teams.groups * gpu->teams.per_group;
     uint64_t longest_pair = (uint64_t)sequence_at(queries, 0).length * sequence_at(targets, 0).length;
     uint64_t grain = MAX(longest_pair * teams / targets->starts[targets->count], (uint64_t)16 * PANEL_COLUMNS) * tracks;
     return (uint32_t)MIN(grain, LARGEST_GRAIN);

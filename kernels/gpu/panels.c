@@ -5,31 +5,31 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool grow(Panels *panels, uint32_t count, Error *error) {
+static bool grow(Panels *panels, uint32_t count, size_t lanes, Error *error) {
     if (count <= panels->count) return true;
-    if (!ARRAY_RESERVE(panels->lanes, panels->lane_capacity, (size_t)count * TEAM_LANES)) return FAIL_MEMORY(error);
-    memset(panels->lanes + (size_t)panels->count * TEAM_LANES, 0,
-           (count - panels->count) * sizeof(PanelLane[TEAM_LANES]));
+    if (!ARRAY_RESERVE(panels->lanes, panels->lane_capacity, count * lanes)) return FAIL_MEMORY(error);
+    memset(panels->lanes + panels->count * lanes, 0, (count - panels->count) * lanes * sizeof(PanelLane));
     panels->count = count;
     return true;
 }
 
-bool panels_plan(Panels *panels, const SequenceSet *set, Range queries, uint32_t tracks, uint32_t row_size,
-                 Error *error) {
+bool panels_plan(Panels *panels, const SequenceSet *set, Range queries, Teams teams, uint32_t row_size, Error *error) {
     panels->count = 0;
     panels->query_count = queries.end - queries.first;
     if (!ARRAY_RESERVE(panels->spans, panels->span_capacity, panels->query_count)) return FAIL_MEMORY(error);
+    uint32_t columns = teams_lane_columns(teams);
     uint32_t used[2] = {0, 0}; /* lanes of each track */
     for (uint32_t row = 0; row < panels->query_count; row++) {
         uint32_t query = queries.first + row, length = sequence_at(set, query).length;
-        uint32_t track = tracks == 2 && used[1] < used[0];
-        uint32_t track_bits = tracks == 2 ? 0xffffU << 16 * track : UINT32_MAX;
-        if (!grow(panels, DIVIDE_UP(used[track] + DIVIDE_UP(length, LANE_COLUMNS), TEAM_LANES), error)) return false;
-        panels->spans[row] = (Range){used[track] / TEAM_LANES, panels->count};
-        for (uint32_t done = 0; done < length; done += LANE_COLUMNS) {
+        uint32_t track = teams.tracks == 2 && used[1] < used[0];
+        uint32_t track_bits = teams.tracks == 2 ? 0xffffU << 16 * track : UINT32_MAX;
+        if (!grow(panels, DIVIDE_UP(used[track] + DIVIDE_UP(length, columns), teams.lanes), teams.lanes, error))
+            return false;
+        panels->spans[row] = (Range){used[track] / teams.lanes, panels->count};
+        for (uint32_t done = 0; done < length; done += columns) {
             PanelLane *lane = &panels->lanes[used[track]++];
             lane->start[track] = set->starts[query] + done;
-            lane->columns[track] = MIN(length - done, LANE_COLUMNS);
+            lane->columns[track] = MIN(length - done, columns);
             lane->scores[track] = row * row_size;
             if (done) lane->continues |= track_bits;
         }

@@ -4,9 +4,7 @@
 #define KINDRED_GPU_PANELS_H
 
 #include "kernels/base/error.h"
-#include "kernels/search.h"
-
-#include "kernels/device/shapes.h"
+#include "kernels/gpu/teams.h"
 
 /* Starts as {0}. */
 typedef struct {
@@ -19,8 +17,7 @@ typedef struct {
 } Panels;
 
 /* Each query gets a row of `row_size` scores, in order. */
-bool panels_plan(Panels *panels, const SequenceSet *set, Range queries, uint32_t tracks, uint32_t row_size,
-                 Error *error);
+bool panels_plan(Panels *panels, const SequenceSet *set, Range queries, Teams teams, uint32_t row_size, Error *error);
 void panels_free(Panels *panels);
 
 #endif

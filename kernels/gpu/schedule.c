@@ -18,8 +18,7 @@ static uint32_t queries_within(const Panels *panels, uint32_t first, uint64_t ro
 }
 
 /* Fills slot after slot up to `quota` steps. Returns false if that takes more than `slots` of them. */
-static bool deal(LaunchPlan *schedule, const Shelves *shelves, const Panels *panels, uint32_t teams, uint32_t slots,
-                 uint64_t quota) {
+static bool deal(LaunchPlan *schedule, const Shelves *shelves, const Panels *panels, uint32_t slots, uint64_t quota) {
     schedule->slot_count = schedule->pass_count = 0;
     uint64_t used = quota;
     for (uint32_t index = 0; index < shelves->count; index++) {
@@ -33,45 +32,47 @@ static bool deal(LaunchPlan *schedule, const Shelves *shelves, const Panels *pan
                 end = queries_within(panels, first, MAX(quota / shelf->steps, span.end - span.first));
                 used = 0;
             }
-            Pass pass = {shelf->text, shelf->steps, index * teams, span.first, panels->spans[end - 1].end};
+            Pass pass = {shelf->text, shelf->steps, index * shelves->teams.per_group, span.first,
+                         panels->spans[end - 1].end};
             schedule->passes[schedule->pass_count++] = pass;
             used += (uint64_t)(pass.end_panel - pass.first_panel) * pass.steps;
             schedule->slot_steps[schedule->slot_count - 1] = used;
             Slot *slot = &schedule->slots[schedule->slot_count - 1];
             slot->end_pass = (uint32_t)schedule->pass_count;
-            slot->edge_stride = MAX(slot->edge_stride, pass.steps + TEAM_LANES); /* lane 0 reads that far ahead */
+            /* Lanes read that far ahead. */
+            slot->edge_stride = MAX(slot->edge_stride, pass.steps + shelves->teams.lanes);
         }
     }
     return true;
 }
 
-static void deal_evenly(LaunchPlan *schedule, const Shelves *shelves, const Panels *panels, uint32_t teams,
-                        uint32_t slots) {
+static void deal_evenly(LaunchPlan *schedule, const Shelves *shelves, const Panels *panels, uint32_t slots) {
     uint64_t enough = shelves->steps * panels->count, too_few = enough / slots;
     while (enough - too_few > enough / 1024 + 1) {
         uint64_t quota = too_few + (enough - too_few) / 2;
-        *(deal(schedule, shelves, panels, teams, slots, quota) ? &enough : &too_few) = quota;
+        *(deal(schedule, shelves, panels, slots, quota) ? &enough : &too_few) = quota;
     }
-    deal(schedule, shelves, panels, teams, slots, enough);
+    deal(schedule, shelves, panels, slots, enough);
 
     uint64_t edges = 0;
     schedule->longest = 0;
     for (size_t i = 0; i < schedule->slot_count; i++) {
         schedule->slots[i].edges = (uint32_t)edges;
-        edges += (uint64_t)schedule->slots[i].edge_stride * teams;
+        edges += (uint64_t)schedule->slots[i].edge_stride * shelves->teams.per_group;
         schedule->longest = MAX(schedule->longest, schedule->slot_steps[i]);
     }
     schedule->edge_bytes = edges * 2 * sizeof(uint32_t);
 }
 
-bool schedule_plan(LaunchPlan *schedule, const Shelves *shelves, const Panels *panels, uint32_t teams, uint32_t slots,
-                   uint64_t edge_limit, Error *error) {
+bool schedule_plan(LaunchPlan *schedule, const Shelves *shelves, const Panels *panels, uint64_t edge_limit,
+                   Error *error) {
+    uint32_t slots = shelves->teams.groups;
     if (!ARRAY_RESERVE(schedule->slots, schedule->slot_capacity, slots) ||
         !ARRAY_RESERVE(schedule->slot_steps, schedule->steps_capacity, slots) ||
         !ARRAY_RESERVE(schedule->passes, schedule->pass_capacity, shelves->count + slots))
         return FAIL_MEMORY(error);
     for (;; slots -= DIVIDE_UP(slots, 8)) {
-        deal_evenly(schedule, shelves, panels, teams, slots);
+        deal_evenly(schedule, shelves, panels, slots);
         if (schedule->edge_bytes <= edge_limit || slots == 1) return true;
     }
 }

@@ -19,9 +19,10 @@ typedef struct {
     uint64_t edge_bytes; /* the scratch memory that all slots need */
 } LaunchPlan;
 
-/* Uses at most `slots` groups, and fewer where their scratch memory would pass `edge_limit` bytes. */
-bool schedule_plan(LaunchPlan *schedule, const Shelves *shelves, const Panels *panels, uint32_t teams, uint32_t slots,
-                   uint64_t edge_limit, Error *error);
+/* Uses the groups that the shelves were planned for, or fewer where their scratch memory would pass `edge_limit` bytes.
+ */
+bool schedule_plan(LaunchPlan *schedule, const Shelves *shelves, const Panels *panels, uint64_t edge_limit,
+                   Error *error);
 void schedule_free(LaunchPlan *schedule);
 
 #endif

@@ -4,18 +4,18 @@
 
 enum { TARGETS_PER_LAUNCH = 1 << 16 };
 
-static bool shelve_targets(Gpu *gpu, Error *error) {
+static bool shelve_targets(Gpu *gpu, Teams teams, Error *error) {
     const SequenceSet *targets = &gpu->search->targets;
     Shelves *shelves = &gpu->shelves;
     uint32_t first = search_first_target(gpu->search, gpu->batch.first);
-    if (gpu->shelved && shelves->targets.first == first) return true;
+    if (gpu->shelved && shelves->targets.first == first && shelves->teams.lanes == teams.lanes) return true;
     gpu->shelved = false;
-    if (!shelves_plan(shelves, targets, first, gpu->target_base, gpu_teams(gpu), gpu_slots(gpu), error) ||
+    if (!shelves_plan(shelves, targets, first, gpu->target_base, teams, error) ||
         !gpu_reserve(gpu, BUFFER_PLACES, targets->count * sizeof(TargetPlace), error) ||
         !gpu_upload(gpu, BUFFER_PLACES, shelves->places + first, first * sizeof(TargetPlace),
                     gpu_row_size(gpu) * sizeof(TargetPlace), error) ||
-        !gpu_send(gpu, BUFFER_CHUNK_COLUMNS, shelves->chunk_columns, shelves->count * gpu_teams(gpu) * sizeof(uint32_t),
-                  error) ||
+        !gpu_send(gpu, BUFFER_CHUNK_COLUMNS, shelves->chunk_columns,
+                  shelves->count * teams.per_group * sizeof(uint32_t), error) ||
         !gpu_reserve(gpu, BUFFER_TEXT, shelves->text_size, error) ||
         !gpu_fill(gpu, BUFFER_TEXT, 0, FILLER, shelves->text_size, error))
         return false;
@@ -27,20 +27,17 @@ static bool shelve_targets(Gpu *gpu, Error *error) {
     return true;
 }
 
-static bool lay_out_queries(Gpu *gpu, Error *error) {
-    return panels_plan(&gpu->panels, &gpu->search->queries, gpu->batch, gpu->card.variant->tracks, gpu_row_size(gpu),
-                       error) &&
-           gpu_send(gpu, BUFFER_PANELS, gpu->panels.lanes, gpu->panels.count * sizeof(PanelLane[TEAM_LANES]), error);
+static bool lay_out_queries(Gpu *gpu, Teams teams, Error *error) {
+    return panels_plan(&gpu->panels, &gpu->search->queries, gpu->batch, teams, gpu_row_size(gpu), error) &&
+           gpu_send(gpu, BUFFER_PANELS, gpu->panels.lanes, sizeof(PanelLane) * teams.lanes * gpu->panels.count, error);
 }
 
 static bool share_out(Gpu *gpu, Error *error) {
     LaunchPlan *schedule = &gpu->schedule;
     size_t slot_state = (size_t)gpu->card.group_size * SCORE_STATE_WORDS * sizeof(uint32_t);
-    if (!gpu_reserve(gpu, BUFFER_STATES, gpu_slots(gpu) * slot_state, error)) return false;
+    if (!gpu_reserve(gpu, BUFFER_STATES, gpu->teams.groups * slot_state, error)) return false;
     for (;;) {
-        if (!schedule_plan(schedule, &gpu->shelves, &gpu->panels, gpu_teams(gpu), gpu_slots(gpu), gpu->scratch_limit,
-                           error))
-            return false;
+        if (!schedule_plan(schedule, &gpu->shelves, &gpu->panels, gpu->scratch_limit, error)) return false;
         if (gpu_reserve(gpu, BUFFER_SCRATCH, schedule->edge_bytes, error)) break;
         if (!gpu_halve_limit(&gpu->scratch_limit, schedule->edge_bytes, error)) return false;
     }
@@ -53,22 +50,27 @@ static double load_of(const Gpu *gpu, uint64_t done, uint32_t steps) {
     uint64_t all = 0;
     for (size_t i = 0; i < gpu->schedule.slot_count; i++)
         if (gpu->schedule.slot_steps[i] > done) all += MIN(gpu->schedule.slot_steps[i] - done, steps);
-    return MAX((double)all / steps / gpu_slots(gpu), 1.0 / gpu->card.groups_per_unit);
+    return MAX((double)all / steps / gpu->teams.groups, 1.0 / gpu->card.groups_per_unit);
 }
 
 bool scorer_run(Gpu *gpu, Error *error) {
-    if (!shelve_targets(gpu, error) || !lay_out_queries(gpu, error) || !share_out(gpu, error) ||
+    Teams teams = gpu->forced_lanes ? teams_of_size(gpu->teams, gpu->forced_lanes)
+                                    : teams_choose(gpu->teams, gpu->search, gpu->batch);
+    if (!shelve_targets(gpu, teams, error) || !lay_out_queries(gpu, teams, error) || !share_out(gpu, error) ||
         !gpu_fill(gpu, BUFFER_SCORES, 0, 0, sizeof(int32_t) * gpu_row_size(gpu) * (gpu->batch.end - gpu->batch.first),
                   error))
         return false;
     const Scoring *scoring = &gpu->search->scoring;
-    ScoreLaunch launch = {.gap_first = scoring->gap_open + scoring->gap_extend, .gap_extend = scoring->gap_extend};
+    ScoreLaunch launch = {.team_lanes = teams.lanes,
+                          .gap_first = scoring->gap_open + scoring->gap_extend,
+                          .gap_extend = scoring->gap_extend};
+    LaunchPace *pace = teams.lanes == SMALL_TEAM ? &gpu->small_pace : &gpu->large_pace;
     for (uint64_t done = 0; done < gpu->schedule.longest; done += launch.steps, launch.resume = 1) {
-        uint32_t paced = pace_steps(&gpu->score_pace, 1);
+        uint32_t paced = pace_steps(pace, 1);
         launch.steps = (uint32_t)MIN(paced, gpu->schedule.longest - done);
         double seconds;
         if (!gpu_launch(gpu, KERNEL_SCORE, (uint32_t)gpu->schedule.slot_count, &launch, &seconds, error)) return false;
-        pace_learn(&gpu->score_pace, launch.steps, load_of(gpu, done, launch.steps), seconds);
+        pace_learn(pace, launch.steps, load_of(gpu, done, launch.steps), seconds);
     }
     return true;
 }

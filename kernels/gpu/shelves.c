@@ -41,16 +41,13 @@ static uint32_t stock_fitting(Stock *stock, uint32_t first, uint32_t room) {
     return stock_next(stock, first);
 }
 
-static uint32_t steps_for(uint32_t rows) {
-    return DIVIDE_UP(rows + TEAM_LANES - 1, STEP_GRAIN) * STEP_GRAIN;
-}
-
-static bool add_shelf(Shelves *shelves, Stock *stock, uint32_t rows, uint32_t teams, uint32_t *column, Error *error) {
+static bool add_shelf(Shelves *shelves, Stock *stock, uint32_t rows, uint32_t *column, Error *error) {
+    uint32_t teams = shelves->teams.per_group, lag = shelves->teams.lanes - 1;
     if (!ARRAY_RESERVE(shelves->shelves, shelves->capacity, shelves->count + 1) ||
         !ARRAY_RESERVE(shelves->chunk_columns, shelves->chunk_capacity, (shelves->count + 1) * teams))
         return FAIL_MEMORY(error);
-    Shelf shelf = {shelves->text_size, steps_for(rows)};
-    uint32_t room = shelf.steps - (TEAM_LANES - 1);
+    Shelf shelf = {shelves->text_size, DIVIDE_UP(rows + lag, STEP_GRAIN) * STEP_GRAIN};
+    uint32_t room = shelf.steps - lag;
     for (uint32_t team = 0; team < teams; team++) {
         shelves->chunk_columns[shelves->count * teams + team] = *column;
         uint32_t used = 0, target = shelves->targets.first;
@@ -70,8 +67,8 @@ static bool add_shelf(Shelves *shelves, Stock *stock, uint32_t rows, uint32_t te
     return true;
 }
 
-bool shelves_plan(Shelves *shelves, const SequenceSet *targets, uint32_t first, uint32_t base, uint32_t teams,
-                  uint32_t slots, Error *error) {
+bool shelves_plan(Shelves *shelves, const SequenceSet *targets, uint32_t first, uint32_t base, Teams teams,
+                  Error *error) {
     Stock stock = {targets, calloc((size_t)targets->count + 1, sizeof *stock.skip), 0};
     bool ok =
         (stock.skip && ARRAY_RESERVE(shelves->places, shelves->place_capacity, targets->count)) || FAIL_MEMORY(error);
@@ -84,19 +81,20 @@ bool shelves_plan(Shelves *shelves, const SequenceSet *targets, uint32_t first, 
     if (ok) stock.skip[first] = first;
 
     shelves->targets = (Range){first, targets->count};
+    shelves->teams = teams;
     shelves->count = shelves->longest = 0;
     shelves->steps = 0;
-    shelves->text_size = TEAM_LANES; /* lanes that lag read fillers before the first chunk */
+    shelves->text_size = teams.lanes; /* lanes that lag read fillers before the first chunk */
     /* Enough chunks for every team of the device, where the set is large enough for that. */
-    uint64_t chunks = (uint64_t)teams * slots, rounds = DIVIDE_UP(stock.rows, chunks * LONG_CHUNK);
+    uint64_t chunks = (uint64_t)teams.per_group * teams.groups, rounds = DIVIDE_UP(stock.rows, chunks * LONG_CHUNK);
     uint64_t usual = ok ? MAX(DIVIDE_UP(stock.rows, chunks * MAX(rounds, 1)), SHORT_CHUNK) : 0;
     for (uint32_t column = 0; ok && stock.rows;) {
         uint32_t longest = rows_of(targets, stock_next(&stock, first));
-        uint32_t rows = (uint32_t)MIN(usual, DIVIDE_UP(stock.rows, teams));
+        uint32_t rows = (uint32_t)MIN(usual, DIVIDE_UP(stock.rows, teams.per_group));
         /* A whole number of the longest target wastes little, even when no shorter one is left to fill the gaps. */
-        ok = add_shelf(shelves, &stock, DIVIDE_UP(rows, longest) * longest, teams, &column, error);
+        ok = add_shelf(shelves, &stock, DIVIDE_UP(rows, longest) * longest, &column, error);
     }
-    shelves->text_size += TEAM_LANES; /* and all lanes read ahead */
+    shelves->text_size += teams.lanes; /* and all lanes read ahead */
     free(stock.skip);
     return ok;
 }

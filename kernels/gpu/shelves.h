@@ -6,9 +6,7 @@
 #define KINDRED_GPU_SHELVES_H
 
 #include "kernels/base/error.h"
-#include "kernels/search.h"
-
-#include "kernels/device/shapes.h"
+#include "kernels/gpu/teams.h"
 
 typedef struct {
     uint32_t text, steps; /* where its first chunk starts, and the length of each */
@@ -17,6 +15,7 @@ typedef struct {
 /* Starts as {0}. */
 typedef struct {
     Range targets;
+    Teams teams;
     Shelf *shelves;
     uint32_t *chunk_columns; /* [shelf][team]: the column of the chunk's first target */
     TargetPlace *places;     /* for every target of the set; set for those in the range */
@@ -26,9 +25,9 @@ typedef struct {
     uint64_t steps;   /* of all shelves */
 } Shelves;
 
-/* Shelves the targets from `first` on, for `slots` groups of `teams` teams. The set starts at `base` on the device. */
-bool shelves_plan(Shelves *shelves, const SequenceSet *targets, uint32_t first, uint32_t base, uint32_t teams,
-                  uint32_t slots, Error *error);
+/* Shelves the targets from `first` on. The set starts at `base` on the device. */
+bool shelves_plan(Shelves *shelves, const SequenceSet *targets, uint32_t first, uint32_t base, Teams teams,
+                  Error *error);
 void shelves_free(Shelves *shelves);
 
 #endif

@@ -23,8 +23,9 @@ static const struct {
                           {BUFFER_REQUESTS, BUFFER_PLACES, BUFFER_FLOORS, BUFFER_SCORES, BUFFER_ENTRIES}},
     [KERNEL_PATCH_SCORES] = {sizeof(RowLaunch), 2, {BUFFER_ENTRIES, BUFFER_SCORES}},
     [KERNEL_TRACE_PAIRS] = {sizeof(TraceLaunch),
-                            5,
-                            {BUFFER_MATRIX, BUFFER_RESIDUES, BUFFER_PAIRS, BUFFER_PROGRESSES, BUFFER_SCRATCH}},
+                            6,
+                            {BUFFER_MATRIX, BUFFER_RESIDUES, BUFFER_PAIRS, BUFFER_RESULTS, BUFFER_PROGRESSES,
+                             BUFFER_SCRATCH}},
 };
 
 bool gpu_reserve(Gpu *gpu, BufferId buffer, uint64_t size, Error *error) {

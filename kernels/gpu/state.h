@@ -22,6 +22,7 @@ typedef enum {
     BUFFER_SUMMARIES,
     BUFFER_ENTRIES,
     BUFFER_PAIRS,
+    BUFFER_RESULTS,
     BUFFER_PROGRESSES,
     BUFFER_SCRATCH, /* scoring's edges or tracing's matrices: never both at once */
     BUFFER_COUNT,
@@ -34,7 +35,9 @@ typedef struct {
     void *buffers[BUFFER_COUNT];
     size_t sizes[BUFFER_COUNT];
     uint64_t scratch_limit, scores_limit; /* in bytes */
-    LaunchPace score_pace, trace_pace;
+    Teams teams;                          /* small ones */
+    uint32_t forced_lanes;                /* see DeviceOptions */
+    LaunchPace small_pace, large_pace, trace_pace;
 
     const Search *search;
     uint32_t target_base; /* where the targets start in BUFFER_RESIDUES */
@@ -64,14 +67,6 @@ bool gpu_send(Gpu *gpu, BufferId buffer, const void *data, size_t size, Error *e
 
 /* Passes the gate, then runs a kernel to its end. `seconds` may be NULL. */
 bool gpu_launch(Gpu *gpu, KernelId kernel, uint32_t groups, const void *settings, double *seconds, Error *error);
-
-static inline uint32_t gpu_teams(const Gpu *gpu) {
-    return gpu->card.group_size / TEAM_LANES;
-}
-
-static inline uint32_t gpu_slots(const Gpu *gpu) {
-    return gpu->card.units * gpu->card.groups_per_unit;
-}
 
 /* The scores that the device holds for each query of the batch. */
 static inline uint32_t gpu_row_size(const Gpu *gpu) {

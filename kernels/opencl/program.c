@@ -11,6 +11,7 @@ EMBED(source_dialect, "kernels/device/dialect_opencl.h");
 EMBED(source_shapes, "kernels/device/shapes.h");
 EMBED(source_digest, "kernels/digest.h");
 EMBED(source_rows, "kernels/device/rows.h");
+EMBED(source_sweep, "kernels/device/sweep.h");
 EMBED(source_trace, "kernels/device/trace.h");
 EMBED(source_packed, "kernels/device/cell_packed.h");
 EMBED(source_wide, "kernels/device/cell_wide.h");
@@ -38,7 +39,7 @@ static bool compile(Program *program, const OpenclApi *api, cl_context context, 
                     Error *error) {
     const char *cell = card->variant->tracks == 2 ? source_packed : source_wide;
     const char *sources[] = {source_dialect, source_shapes, source_digest, source_rows,
-                             source_trace,   cell,          source_score};
+                             source_sweep,   source_trace,  cell,          source_score};
     char options[128];
     snprintf(options, sizeof options, "-cl-std=CL1.2 -w -DGROUP_SIZE=%u -DSCORE_KERNEL=%s", card->group_size,
              card->variant->kernel);

@@ -92,7 +92,7 @@ static bool check_devices(Conformance *suite, const Answer *answer, Drive drive,
         bool ok = drive == DRIVE_STOPPED ? check_stops(suite, answer, device, error)
                                          : answer_check(answer, device, NULL, error) &&
                                                (drive != DRIVE_RAGGED || answer_check(answer, device, &ragged, error));
-        if (!ok) return FAIL_IN(error, "%s %s", device->backend->name, device->info.variant);
+        if (!ok) return FAIL_IN(error, "subject %zu, %s %s", i + 1, device->backend->name, device->info.variant);
     }
     return true;
 }

@@ -2,6 +2,7 @@
 #include "kernels/base/array.h"
 #include "kernels/gpu/pace.h"
 #include "kernels/gpu/schedule.h"
+#include "kernels/gpu/wave.h"
 #include "tests/support/generate.h"
 #include "tests/support/suite.h"
 
@@ -12,7 +13,7 @@
 
 enum { ROUNDS = 150, BASE = 1000, ROW_SIZE = 7 };
 
-/* Planning reads lengths only, so the residues are left unset. */
+/* Planning reads lengths only, so the residues are all alike. */
 static SequenceSet set_of_lengths(Random *random, uint32_t count, uint32_t shortest, uint32_t longest) {
     uint32_t *starts = calloc(count + 1, sizeof *starts), length = longest;
     for (uint32_t i = 0; i < count; i++) {
@@ -21,7 +22,7 @@ static SequenceSet set_of_lengths(Random *random, uint32_t count, uint32_t short
         uint32_t fall = (length - shortest) / (i < 4 ? 2 : count / 4 + 1) + (random_below(random, count) < longest);
         length -= MIN(generate_between(random, 0, fall), length - shortest);
     }
-    return (SequenceSet){malloc(starts[count]), starts, count};
+    return (SequenceSet){calloc(starts[count], 1), starts, count};
 }
 
 static void set_free(SequenceSet set) {
@@ -39,9 +40,17 @@ static SequenceSet any_set(Random *random) {
     return set_of_lengths(random, count, 1, longest[random_below(random, COUNT_OF(longest))]);
 }
 
+static Teams any_teams(Random *random) {
+    return (Teams){random_below(random, 2) ? SMALL_TEAM : LARGE_TEAM, 1 << generate_between(random, 0, 6),
+                   generate_between(random, 1, 300), generate_between(random, 1, 2)};
+}
+
+static const Teams LARGE_CARD = {SMALL_TEAM, 64, 132, 2};
+
 /* Goes through the text chunk by chunk, expecting the targets in the order of their columns. */
-static void check_text(const Shelves *shelves, const TargetPlace *by_column, uint32_t count, uint32_t teams) {
-    uint32_t column = 0, text = TEAM_LANES, longest = 0;
+static void check_text(const Shelves *shelves, const TargetPlace *by_column, uint32_t count) {
+    uint32_t teams = shelves->teams.per_group, lanes = shelves->teams.lanes;
+    uint32_t column = 0, text = lanes, longest = 0;
     uint64_t steps = 0;
     for (const Shelf *shelf = shelves->shelves; shelf < shelves->shelves + shelves->count; shelf++) {
         EXPECT(shelf->text == text && shelf->steps % STEP_GRAIN == 0);
@@ -50,14 +59,14 @@ static void check_text(const Shelves *shelves, const TargetPlace *by_column, uin
             for (uint32_t vacant = text; column < count && by_column[column].text < text + shelf->steps; column++) {
                 uint32_t end = by_column[column].text + by_column[column].length + STEP_GRAIN; /* after its closers */
                 EXPECT(by_column[column].text >= vacant && (end - text) % STEP_GRAIN == 0);
-                EXPECT(end + TEAM_LANES - 1 <= text + shelf->steps); /* the last lane gets there too */
+                EXPECT(end + lanes - 1 <= text + shelf->steps); /* the last lane gets there too */
                 vacant = end;
             }
         }
         steps += shelf->steps;
         longest = MAX(longest, shelf->steps);
     }
-    EXPECT(column == count && shelves->text_size == text + TEAM_LANES);
+    EXPECT(column == count && shelves->text_size == text + lanes);
     EXPECT(shelves->steps == steps && shelves->longest == longest);
 }
 
@@ -67,9 +76,8 @@ START_TEST(shelves_hold_each_target_once_and_apart) {
     for (int round = 0; round < ROUNDS; round++) {
         SequenceSet set = any_set(&random);
         uint32_t first = round % 2 ? generate_between(&random, 0, set.count - 1) : 0, count = set.count - first;
-        uint32_t teams = 1 << generate_between(&random, 0, 6);
         Error error;
-        ASSERT_OK(shelves_plan(&shelves, &set, first, BASE, teams, generate_between(&random, 1, 300), &error));
+        ASSERT_OK(shelves_plan(&shelves, &set, first, BASE, any_teams(&random), &error));
         EXPECT(shelves.targets.first == first && shelves.targets.end == set.count);
         TargetPlace *by_column = calloc(count, sizeof *by_column);
         for (uint32_t target = first; target < set.count; target++) {
@@ -79,7 +87,7 @@ START_TEST(shelves_hold_each_target_once_and_apart) {
             EXPECT(place->column < count && !by_column[place->column].length);
             by_column[place->column] = *place;
         }
-        check_text(&shelves, by_column, count, teams);
+        check_text(&shelves, by_column, count);
         free(by_column);
         set_free(set);
     }
@@ -88,10 +96,10 @@ START_TEST(shelves_hold_each_target_once_and_apart) {
 END_TEST
 
 /* Follows one track through the panels, adding each query's columns to `placed`. */
-static void check_track(const Panels *panels, uint32_t track, uint32_t bits, const SequenceSet *set, Range queries,
+static void check_track(const Panels *panels, Teams teams, uint32_t track, const SequenceSet *set, Range queries,
                         uint32_t *placed) {
-    uint32_t unfinished = UINT32_MAX;
-    for (uint32_t i = 0; i < panels->count * TEAM_LANES; i++) {
+    uint32_t bits = teams.tracks == 2 ? 0xffffU << 16 * track : UINT32_MAX, unfinished = UINT32_MAX;
+    for (uint32_t i = 0; i < panels->count * teams.lanes; i++) {
         const PanelLane *lane = &panels->lanes[i];
         EXPECT((lane->continues & bits) == (unfinished == UINT32_MAX ? 0 : bits));
         if (!lane->columns[track] && unfinished == UINT32_MAX) continue;
@@ -99,15 +107,14 @@ static void check_track(const Panels *panels, uint32_t track, uint32_t bits, con
         EXPECT(lane->scores[track] % ROW_SIZE == 0 && query < queries.end);
         EXPECT(unfinished == UINT32_MAX ? !placed[query] : query == unfinished);
         EXPECT(lane->start[track] == set->starts[query] + placed[query]);
-        EXPECT(lane->columns[track] == MIN(length_at(set, query) - placed[query], LANE_COLUMNS));
-        EXPECT(panels->spans[row].first <= i / TEAM_LANES && i / TEAM_LANES < panels->spans[row].end);
+        EXPECT(lane->columns[track] == MIN(length_at(set, query) - placed[query], PANEL_COLUMNS / teams.lanes));
+        EXPECT(panels->spans[row].first <= i / teams.lanes && i / teams.lanes < panels->spans[row].end);
         placed[query] += lane->columns[track];
         unfinished = placed[query] < length_at(set, query) ? query : UINT32_MAX;
     }
 }
 
 START_TEST(panels_hold_each_query_whole_within_its_span) {
-    const uint32_t tracks = _i;
     Random random = test_random();
     Panels panels = {0};
     for (int round = 0; round < ROUNDS; round++) {
@@ -116,9 +123,10 @@ START_TEST(panels_hold_each_query_whole_within_its_span) {
         queries.end = generate_between(&random, queries.first + 1, set.count);
         uint32_t *placed = calloc(set.count, sizeof *placed);
         Error error;
-        ASSERT_OK(panels_plan(&panels, &set, queries, tracks, ROW_SIZE, &error));
-        for (uint32_t track = 0; track < tracks; track++)
-            check_track(&panels, track, tracks == 2 ? 0xffffU << 16 * track : UINT32_MAX, &set, queries, placed);
+        Teams teams = any_teams(&random);
+        ASSERT_OK(panels_plan(&panels, &set, queries, teams, ROW_SIZE, &error));
+        for (uint32_t track = 0; track < teams.tracks; track++)
+            check_track(&panels, teams, track, &set, queries, placed);
         EXPECT(panels.query_count == queries.end - queries.first);
         Range before = {0, 0};
         for (uint32_t row = 0; row < panels.query_count; before = panels.spans[row++]) {
@@ -139,13 +147,12 @@ typedef struct {
     LaunchPlan schedule;
 } Launches;
 
-/* As the scorer does, with two tracks. It frees both sets. */
-static void plan_launches(Launches *plan, SequenceSet queries, SequenceSet targets, uint32_t teams, uint32_t slots,
-                          uint64_t edge_limit) {
+/* As the scorer does. It frees both sets. */
+static void plan_launches(Launches *plan, SequenceSet queries, SequenceSet targets, Teams teams, uint64_t edge_limit) {
     Error error;
-    ASSERT_OK(shelves_plan(&plan->shelves, &targets, 0, 0, teams, slots, &error));
-    ASSERT_OK(panels_plan(&plan->panels, &queries, (Range){0, queries.count}, 2, ROW_SIZE, &error));
-    ASSERT_OK(schedule_plan(&plan->schedule, &plan->shelves, &plan->panels, teams, slots, edge_limit, &error));
+    ASSERT_OK(shelves_plan(&plan->shelves, &targets, 0, 0, teams, &error));
+    ASSERT_OK(panels_plan(&plan->panels, &queries, (Range){0, queries.count}, teams, ROW_SIZE, &error));
+    ASSERT_OK(schedule_plan(&plan->schedule, &plan->shelves, &plan->panels, edge_limit, &error));
     set_free(queries);
     set_free(targets);
 }
@@ -176,7 +183,7 @@ static void check_passes(const Launches *plan, uint32_t teams) {
 }
 
 /* The slots share out the passes, and each has scratch memory of its own for the longest of them. */
-static void check_slots(const LaunchPlan *schedule, uint32_t teams) {
+static void check_slots(const LaunchPlan *schedule, Teams teams) {
     uint64_t edges = 0, longest = 0;
     uint32_t next = 0;
     for (size_t i = 0; i < schedule->slot_count; i++) {
@@ -185,12 +192,12 @@ static void check_slots(const LaunchPlan *schedule, uint32_t teams) {
         uint64_t steps = 0;
         for (; next < slot->end_pass; next++) {
             const Pass *pass = &schedule->passes[next];
-            EXPECT(slot->edge_stride >= pass->steps + TEAM_LANES);
+            EXPECT(slot->edge_stride >= pass->steps + teams.lanes);
             steps += (uint64_t)(pass->end_panel - pass->first_panel) * pass->steps;
         }
         EXPECT(schedule->slot_steps[i] == steps);
         longest = MAX(longest, steps);
-        edges += (uint64_t)slot->edge_stride * teams;
+        edges += (uint64_t)slot->edge_stride * teams.per_group;
     }
     EXPECT(next == schedule->pass_count && schedule->longest == longest);
     EXPECT(schedule->edge_bytes == edges * 2 * sizeof(uint32_t));
@@ -200,13 +207,13 @@ START_TEST(a_schedule_pairs_each_shelf_with_each_query_within_its_limits) {
     Random random = test_random();
     Launches plan = {0};
     for (int round = 0; round < ROUNDS; round++) {
-        uint32_t teams = 1 << generate_between(&random, 0, 6), slots = generate_between(&random, 1, 300);
+        Teams teams = any_teams(&random);
         uint64_t edge_limit = 1ULL << generate_between(&random, 10, 30);
         SequenceSet queries = any_set(&random);
-        plan_launches(&plan, queries, any_set(&random), teams, slots, edge_limit);
-        EXPECT(plan.schedule.slot_count <= slots);
+        plan_launches(&plan, queries, any_set(&random), teams, edge_limit);
+        EXPECT(plan.schedule.slot_count <= teams.groups);
         EXPECT(plan.schedule.edge_bytes <= edge_limit || plan.schedule.slot_count == 1);
-        check_passes(&plan, teams);
+        check_passes(&plan, teams.per_group);
         check_slots(&plan.schedule, teams);
     }
     launches_free(&plan);
@@ -214,17 +221,81 @@ START_TEST(a_schedule_pairs_each_shelf_with_each_query_within_its_limits) {
 END_TEST
 
 START_TEST(a_large_search_wastes_little_of_a_large_card) {
-    enum { TEAMS = 32, SLOTS = 264 };
     Random random = test_random();
     SequenceSet queries = set_of_lengths(&random, 1000, 100, 4000), targets = set_of_lengths(&random, 100000, 30, 8000);
     double columns = queries.starts[queries.count], rows = targets.starts[targets.count];
     Launches plan = {0};
-    plan_launches(&plan, queries, targets, TEAMS, SLOTS, 1 << 29);
+    plan_launches(&plan, queries, targets, LARGE_CARD, 1 << 29);
     double panels = plan.panels.count, steps = (double)plan.shelves.steps;
-    ck_assert_double_gt(rows / (steps * TEAMS), 0.95);
+    ck_assert_double_gt(rows / (steps * LARGE_CARD.per_group), 0.94);
     ck_assert_double_gt(columns / (panels * 2 * PANEL_COLUMNS), 0.9);
-    ck_assert_double_gt(steps * panels / SLOTS / (double)plan.schedule.longest, 0.95);
+    ck_assert_double_gt(steps * panels / LARGE_CARD.groups / (double)plan.schedule.longest, 0.95);
     launches_free(&plan);
+}
+END_TEST
+
+START_TEST(teams_are_large_only_where_one_pair_would_hold_up_the_batch) {
+    Random random = test_random();
+    Search search = {.queries = set_of_lengths(&random, 2000, 400, 4000),
+                     .targets = set_of_lengths(&random, 50000, 30, 8000)};
+    Teams for_all = teams_choose(LARGE_CARD, &search, (Range){0, 2000});
+    Teams for_one = teams_choose(LARGE_CARD, &search, (Range){1999, 2000});
+    ck_assert(for_all.lanes == SMALL_TEAM && for_all.per_group == 64);
+    ck_assert(for_one.lanes == LARGE_TEAM && for_one.per_group == 16);
+
+    /* On a small device even one query gives every team more to do than the longest target. */
+    set_free(search.queries);
+    search.queries = set_of_lengths(&random, 1, 2 * PANEL_COLUMNS, 2 * PANEL_COLUMNS);
+    ck_assert_uint_eq(teams_choose((Teams){SMALL_TEAM, 32, 4, 2}, &search, (Range){0, 1}).lanes, SMALL_TEAM);
+    set_free(search.queries);
+    set_free(search.targets);
+}
+END_TEST
+
+/* Each group has room for every pair that it may take, apart from the other groups and from the paths. */
+static void check_wave(const Wave *wave, uint64_t limit) {
+    const TracePair *pairs = wave->pairs + wave->first;
+    EXPECT(wave->count > 0 && wave->first + wave->count <= wave->pair_count);
+    EXPECT(wave->group_count > 0 && wave->group_count <= MIN(wave->count, wave->most_groups));
+    EXPECT(wave->bytes <= limit || wave->group_count == 1);
+    uint64_t runs = 0, end = wave->bytes / sizeof(uint32_t), needed = 0;
+    for (uint32_t i = wave->count; i-- > 0;) {
+        uint64_t edges = wave->with_paths ? DIVIDE_UP(pairs[i].column_count, TRACE_COLUMNS) - 1 : 1;
+        needed = MAX(needed, TRACE_RUNS + 2 * pairs[i].column_count + edges * pairs[i].row_count);
+        runs += wave->with_paths ? 2 * pairs[i].column_count : 0;
+        if (i >= wave->group_count) continue;
+        EXPECT(wave->groups[i].pair == i && wave->groups[i].scratch + needed <= end);
+        end = wave->groups[i].scratch;
+    }
+    EXPECT(wave->most_runs == runs && TRACE_PATHS + runs <= end);
+}
+
+START_TEST(waves_take_each_hit_once_within_their_limits) {
+    Random random = test_random();
+    for (int round = 0; round < ROUNDS; round++) {
+        Search search = {.queries = any_set(&random), .targets = any_set(&random)};
+        HitList hits = {0};
+        Error error;
+        for (int32_t score = (int32_t)generate_between(&random, 1, 300); score > 0; score--)
+            EXPECT(hit_list_add(&hits, generate_between(&random, 0, search.queries.count - 1),
+                                generate_between(&random, 0, search.targets.count - 1), score, &error));
+        Wave wave;
+        ASSERT_OK(wave_start(&wave, &search, BASE, &hits, round % 2, generate_between(&random, 1, 100), &error));
+        for (uint64_t limit = 1ULL << generate_between(&random, 16, 29); wave.first < hits.count;
+             wave.first += wave.count) {
+            wave_plan(&wave, limit);
+            check_wave(&wave, limit);
+        }
+        for (size_t i = 0; i < hits.count; i++) {
+            Hit *hit = &hits.hits[wave.order[i]];
+            EXPECT(wave.pairs[i].score == hit->score && wave.pairs[i].row_count >= wave.pairs[i].column_count);
+            hit->score = 0; /* so that it cannot come twice */
+        }
+        wave_free(&wave);
+        hit_list_free(&hits);
+        set_free(search.queries);
+        set_free(search.targets);
+    }
 }
 END_TEST
 
@@ -271,9 +342,11 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, shelves_hold_each_target_once_and_apart);
-    tcase_add_loop_test(tests, panels_hold_each_query_whole_within_its_span, 1, 3);
+    tcase_add_test(tests, panels_hold_each_query_whole_within_its_span);
     tcase_add_test(tests, a_schedule_pairs_each_shelf_with_each_query_within_its_limits);
     tcase_add_test(tests, a_large_search_wastes_little_of_a_large_card);
+    tcase_add_test(tests, teams_are_large_only_where_one_pair_would_hold_up_the_batch);
+    tcase_add_test(tests, waves_take_each_hit_once_within_their_limits);
     tcase_add_loop_test(tests, launches_settle_at_the_aim_without_overshooting, 0, COUNT_OF(STEP_SECONDS));
     tcase_add_test(tests, odd_timings_leave_the_pace_usable);
 }

@@ -1,0 +1,36 @@
+/* Plans the pair kernel's work: which pairs it gets at once, and where in the scratch memory each group works.
+ *
+ * Pairs go in falling order of size. Each group starts with one and then takes whichever is next, so the small pairs
+ * fill the time that the large ones take. */
+#ifndef KINDRED_GPU_WAVE_H
+#define KINDRED_GPU_WAVE_H
+
+#include "kernels/hits.h"
+
+#include "kernels/device/shapes.h"
+
+typedef struct {
+    bool with_paths;
+    size_t pair_count;
+    TracePair *pairs; /* of all waves */
+    uint32_t *order;  /* each pair's place in the list of hits */
+    uint32_t most_groups;
+
+    size_t first; /* the caller moves it on from wave to wave */
+    /* Set by wave_plan: */
+    uint32_t count, group_count;
+    TraceProgress *groups;
+    uint64_t most_runs; /* of all of its paths together */
+    uint64_t bytes;     /* of scratch memory in all */
+} Wave;
+
+/* The targets start at `target_base` on the device. wave_free must follow, also after a failure. */
+bool wave_start(Wave *wave, const Search *search, uint32_t target_base, const HitList *hits, bool with_paths,
+                uint32_t most_groups, Error *error);
+
+/* Takes as many pairs from `first` on, and as many groups, as fit `limit` bytes; at least one of each. */
+void wave_plan(Wave *wave, uint64_t limit);
+
+void wave_free(Wave *wave);
+
+#endif
