@@ -5,12 +5,13 @@
 #   EXPORT_UNITS    about how many units the largest job has (default: 1000000)
 # shellcheck source=tests/bench/lib.bash
 source "$(dirname "$0")/lib.bash"
+# shellcheck source=tests/bench/scale.bash
+source "$(dirname "$0")/scale.bash"
+need_time
 cd "$WORK"
 
-# measure_export OPTION...: as `measure`, and sets MEGABYTES, the peak of resident memory.
 measure_export() {
-    measure "$(type -P time)" -f %M -o memory "$KINDRED" export -o /dev/null "$@"
-    MEGABYTES=$(calculate "$(cat memory) * 1.024 / 1000" %.0f)
+    measure_memory "$KINDRED" export -o /dev/null "$@"
 }
 
 # A block is the size of the file, so the copies make equal units, which are computed once. Export still does all of its
@@ -25,8 +26,8 @@ finish_copies() {
 # time_export JOB OPTION...: sets MICROSECONDS, of CPU for each hit.
 time_export() {
     measure_export --job "$@"
-    HITS=$(sed -n 's/.*wrote \([0-9,]*\) hit.*/\1/p' stderr)
-    MICROSECONDS=$(calculate "1e6 * $CPU_SECONDS / ${HITS//,/}")
+    HITS=$(hits_written)
+    MICROSECONDS=$(calculate "1e6 * $CPU_SECONDS / $HITS")
     report "$HITS hits ${*:2}" "$WALL_SECONDS s, $MICROSECONDS us of CPU a hit, $MEGABYTES MB"
 }
 
@@ -39,7 +40,7 @@ scale_hits() {
     base=$MICROSECONDS
     "$KINDRED" export --job "copies$few" 2>log | shuf >shuffled.tsv
     measure sort -k 1,1 -k 11,11g -S 2G -o /dev/null shuffled.tsv
-    report "  CPU time, in that of GNU sort on the finished lines" "$(calculate "$base * ${HITS//,/} / 1e6 / $CPU_SECONDS")"
+    report "  CPU time, in that of GNU sort on the finished lines" "$(calculate "$base * $HITS / 1e6 / $CPU_SECONDS")"
     time_export "copies$many"
     report "  CPU time a hit, in that of the smaller job" "$(calculate "$MICROSECONDS / $base")" "about 1"
     time_export "copies$many" --memory 200M
@@ -48,17 +49,15 @@ scale_hits() {
 
 # Blocks of ten short proteins, all against all. Nine units in ten have a result, without hits.
 time_units() {
-    awk -v most=$((10 * $(calculate "sqrt(2 * $1)" %.0f))) '/^>/ { getline
-        if (length >= 20 && !seen[$0 = substr($0, 1, 20)]++ && n++ < most) print ">p" n "\n" $0 }' "$(workload DB)" >short.faa
+    peptides $((10 * $(calculate "sqrt(2 * $1)" %.0f))) >short.faa
     "$KINDRED" plan -q short.faa --job units --block-size 200 >log 2>&1
     rm -r units/units
     "$BUILD/tests/server/blank_results" units
     measure_export --job units --partial
-    report "$(sed -n 's/.* of \([0-9,]* units\).*/\1/p' stderr)" "$WALL_SECONDS s, $CPU_SECONDS s of CPU, $MEGABYTES MB"
+    report "$(sed -n 's/.* of \([0-9,]* units\).*/\1/p' stderr)" "$(figures)"
     rm -r units
 }
 
-type -P time >/dev/null || { skip export "GNU time is not installed" && exit; }
 scale_hits
 time_units $((${EXPORT_UNITS:-1000000} / 10))
 time_units "${EXPORT_UNITS:-1000000}"

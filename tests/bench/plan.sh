@@ -3,39 +3,32 @@
 #   PLAN_UNITS  about how many units the last job has (default: 100000)
 # shellcheck source=tests/bench/lib.bash
 source "$(dirname "$0")/lib.bash"
+# shellcheck source=tests/bench/scale.bash
+source "$(dirname "$0")/scale.bash"
+need_time
 
-if [[ ! -x /usr/bin/time ]]; then
-    skip plan "GNU time, which measures the memory, is not installed"
-    exit 0
-fi
-
-# plan ARGUMENT...: sets wall, cpu and megabytes.
+# plan ARGUMENT...: measures one run, since a second would find the job there and a pipe empty.
 plan() {
-    local user system kilobytes
     rm -rf "$WORK/job"
-    /usr/bin/time -o "$WORK/time" -f '%e %U %S %M' "$KINDRED" plan --job "$WORK/job" "$@" >"$WORK/stdout" 2>"$WORK/stderr" ||
-        { cat "$WORK/stderr" >&2 && return 1; }
-    read -r wall user system kilobytes <"$WORK/time"
-    cpu=$(calculate "$user + $system")
-    megabytes=$((kilobytes * 1024 / 1000000))
+    BENCH_RUNS=1 measure_memory "$KINDRED" plan --job "$WORK/job" "$@"
 }
 
 query=$(workload QUERY)
 large=$(workload DBx22)
 plan -q "$query" -d "$large" --masking none
-report "plan QUERY x DBx22, masking off" "$wall s, $cpu CPU s, $megabytes MB"
+report "plan QUERY x DBx22, masking off" "$(figures)"
 plan -q "$query" -d "$large"
-report "plan QUERY x DBx22" "$wall s, $cpu CPU s, $megabytes MB"
-once=$cpu
+report "plan QUERY x DBx22" "$(figures)"
+once=$CPU_SECONDS
 
-plan -q "$query" -d <(for copy in {1..10}; do sed "s/^>/>$copy./" "$large"; done)
+plan -q "$query" -d <(ten_times_dbx22)
 report "plan QUERY x ten times DBx22, from a pipe" \
-    "$wall s, $(calculate "$cpu / $once" %.1f)x the CPU time, $megabytes MB" "10x, 2,000 MB"
+    "$WALL_SECONDS s, $(calculate "$CPU_SECONDS / $once" %.1f)x the CPU time, $MEGABYTES MB" "10x, 2,000 MB"
 
 # All-vs-all of n blocks has n (n + 1) / 2 units.
 db=$(workload DB)
 plan -q "$db" --block-size "$(calculate "$(residues "$db") / sqrt(2 * ${PLAN_UNITS:-100000})" %d)"
-report "plan DB all-vs-all as $(sed -n 's/^units: //p' "$WORK/stdout") units" "$wall s, $cpu CPU s, $megabytes MB"
+report "plan DB all-vs-all as $(sed -n 's/^units: //p' "$WORK/stdout") units" "$(figures)"
 # A shard without units does little but open the job.
 measure "$KINDRED" run --job "$WORK/job" --backend cpu --shard 1000000000/1000000000
 report "opening that job" "$WALL_SECONDS s"

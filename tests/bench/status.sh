@@ -4,12 +4,13 @@
 #   STATUS_UNITS   about how many units (default: 1000000)
 # shellcheck source=tests/bench/lib.bash
 source "$(dirname "$0")/lib.bash"
+# shellcheck source=tests/bench/scale.bash
+source "$(dirname "$0")/scale.bash"
 
 cd "$WORK"
 # Blocks of 100 short proteins, all against all, and then a unit for each query.
 blocks=$(calculate "sqrt(2 * ${STATUS_UNITS:-1000000} / 100)" %.0f)
-awk -v most=$((100 * blocks)) '/^>/ { getline; if (length >= 20 && !seen[$0 = substr($0, 1, 20)]++ && n++ < most)
-    print ">p" n "\n" $0 }' "$(workload DB)" >proteins.faa
+peptides $((100 * blocks)) >proteins.faa
 "$KINDRED" plan -q proteins.faa --job job --block-size 2000 >plan.log 2>&1
 "$BUILD/tests/server/split_units" job
 "$BUILD/tests/server/blank_results" job
