@@ -51,7 +51,7 @@ static bool run(const void *context, const Observer *observer, Error *error) {
 const Command DEPLOY_COMMAND = {
     .name = "deploy",
     .summary = "put Kindred on a BOINC project, or update it",
-    .usage = "--project DIR [OPTIONS]",
+    .usage = "--project DIR [OPTION]...",
     .description = "Adds the application, its app versions, plan classes, templates and daemons to a\n"
                    "project, and checks that the server took them. It lists each change, and makes\n"
                    "none that is not needed. Run it on the server, as the project's user.\n",

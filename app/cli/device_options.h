@@ -6,8 +6,6 @@
 #include "app/engine/devices.h"
 #include "app/job/run.h"
 
-enum { MOST_THREADS_OPTION = 4096 };
-
 /* Its struct is DeviceRequest. */
 extern const OptionGroup DEVICE_OPTIONS;
 

@@ -1,3 +1,4 @@
+/* kindred export */
 #include "app/cli/command.h"
 #include "app/cli/export_options.h"
 
@@ -18,11 +19,11 @@ static const Option OWN_OPTIONS[] = {
     {"evalue", 'e', "X", "a stricter cut-off than the job's", OPTION_REAL, offsetof(OwnSettings, evalue),
      .least = 1e-300, .most = 1e300},
     {"min-score", 0, "N", "a stricter cut-off than the job's, as a raw score", OPTION_INTEGER,
-     offsetof(OwnSettings, min_score), .least = 1, .most = 1e9},
+     offsetof(OwnSettings, min_score), .least = 1, .most = INT32_MAX},
     {"partial", 0, NULL, "write the hits so far, although results are missing", OPTION_FLAG,
      .offset = offsetof(OwnSettings, partial)},
     {"threads", 0, "N", "threads to use (default: all cores)", OPTION_INTEGER, offsetof(OwnSettings, threads),
-     .least = 1, .most = 4096},
+     .least = 1, .most = MOST_THREADS_OPTION},
 };
 
 static const OptionGroup OWN_GROUP = {OWN_OPTIONS, COUNT_OF(OWN_OPTIONS), NULL, sizeof(OwnSettings)};

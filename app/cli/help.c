@@ -56,6 +56,7 @@ void help_print_overview(FILE *stream) {
         fprintf(stream, "  %-10s %s\n", (*command)->name, (*command)->summary);
     fputs("\nExample:\n"
           "  kindred search -q queries.faa -d database.faa -o hits.tsv\n\n"
-          "'kindred COMMAND --help' explains a command; 'kindred --version' prints the version.\n",
+          "'kindred COMMAND --help' explains a command.\n"
+          "'kindred --version' prints the version.\n",
           stream);
 }

@@ -123,10 +123,15 @@ static bool fail_unknown(const Table *table, const char *word, Error *error) {
     return fail_with_list(error, "unknown option '%.100s'; the valid ones are %s", word, &list);
 }
 
+/* Whether the text is NAME or NAME=VALUE. */
+static bool spells(const char *text, const char *name) {
+    return strcspn(text, "=") == strlen(name) && !strncmp(text, name, strlen(name));
+}
+
 /* getopt_long takes any unique prefix, which a later option could make ambiguous, and reads BLAST's `-db` as `-d b`. */
 static bool is_misspelt(const Option *option, const char *word) {
-    if (word[1] == '-') return strcspn(word + 2, "=") != strlen(option->name);
-    return !strcmp(word + 1, option->name) || !strcmp(word, "-outfmt");
+    if (word[1] == '-') return !spells(word + 2, option->name);
+    return spells(word + 1, option->name) || spells(word + 1, "outfmt");
 }
 
 static bool take_option(Table *table, int code, const char *word, Error *error) {

@@ -7,6 +7,9 @@
 
 #include <stdint.h>
 
+/* The top of the range of every --threads. */
+enum { MOST_THREADS_OPTION = 4096 };
+
 /* Each names the type of the field that it fills. */
 typedef enum {
     OPTION_FLAG,    /* bool */

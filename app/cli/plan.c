@@ -1,6 +1,5 @@
 /* kindred plan */
 #include "app/cli/command.h"
-#include "app/cli/device_options.h"
 #include "app/cli/input_options.h"
 #include "kernels/base/quantity.h"
 

@@ -19,7 +19,7 @@ static const Option OPTIONS[] = {
     {"worker", 0, "PATH", "the worker to run (default: the best one beside this program that has a device)",
      OPTION_TEXT, .offset = offsetof(RehearseOptions, worker)},
     {"threads", 0, "N", "the cores that the client may use (default: all)", OPTION_INTEGER,
-     offsetof(RehearseOptions, threads), .least = 1, .most = 1024},
+     offsetof(RehearseOptions, threads), .least = 1, .most = MOST_THREADS_OPTION},
 };
 
 static const OptionGroup OWN_OPTIONS = {OPTIONS, COUNT_OF(OPTIONS), NULL, sizeof(RehearseOptions)};

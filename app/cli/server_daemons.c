@@ -75,7 +75,8 @@ const Command VALIDATE_COMMAND = {
 const Command ASSIMILATE_COMMAND = {
     .name = "assimilate",
     .summary = "store one result in its job (the server's assimilator runs this)",
-    .usage = "--project DIR (--result FILE | --failed TASK --error-mask N)",
+    .usage = "--project DIR --result FILE\n"
+             "   or: kindred assimilate --project DIR --failed TASK --error-mask N",
     .description = "Puts a valid result in its job's folder, or notes there that a task failed.\n",
     .example = "kindred assimilate --project . --result upload/3f/kindred_*_r1804289383_0\n",
     .options = (const OptionUse[]){{&PROJECT_FOLDER_OPTION, offsetof(Settings, project)},

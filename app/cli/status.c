@@ -63,8 +63,9 @@ const Command STATUS_COMMAND = {
     .summary = "show how far a job has come",
     .usage = "--job DIR [--list]",
     .description = "Counts the units that are done, running on a BOINC server, failed there, damaged\n"
-                   "and missing, and gives the speed of the last day and the time left at that speed.\n"
-                   "It reads only the job's folder.\n",
+                   "and missing, and gives the speed of the last day and the time left at that\n"
+                   "speed. It reads only the job's folder, and of each result only the two ends:\n"
+                   "'verify' checks the rest.\n",
     .example = "kindred status --job families\n",
     .options =
         (const OptionUse[]){{&JOB_FOLDER_OPTION, offsetof(Settings, job)}, {&GROUP, offsetof(Settings, list)}, {0}},

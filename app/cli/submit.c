@@ -74,7 +74,7 @@ static bool run_retire(const void *context, const Observer *observer, Error *err
 const Command SUBMIT_COMMAND = {
     .name = "submit",
     .summary = "send a job's units to a BOINC project's volunteers",
-    .usage = "--job DIR --project DIR [OPTIONS]",
+    .usage = "--job DIR --project DIR [OPTION]...",
     .description = "Makes a task of each unit that is neither done nor on the server. Results then\n"
                    "arrive in the job's folder. Run it again at any time: it sends only what failed,\n"
                    "what an interrupted run left out, and the remainders of results that were cut.\n"

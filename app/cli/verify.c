@@ -20,7 +20,7 @@ static const Option OPTIONS[] = {
     {"discard", 0, NULL, "move invalid results to rejected/, so that their units are done again", OPTION_FLAG,
      .offset = offsetof(Request, discard)},
     {"threads", 0, "N", "how many results to check at once (default: all cores)", OPTION_INTEGER,
-     offsetof(Request, threads), .least = 1, .most = 1024},
+     offsetof(Request, threads), .least = 1, .most = MOST_THREADS_OPTION},
 };
 
 static const OptionGroup GROUP = {OPTIONS, COUNT_OF(OPTIONS), &(const Request){.draws = JUDGE_BY_BUDGET},
@@ -48,10 +48,10 @@ static bool run(const void *context, const Observer *observer, Error *error) {
 const Command VERIFY_COMMAND = {
     .name = "verify",
     .summary = "check a job's results, as a server checks volunteers'",
-    .usage = "--job DIR [OPTIONS]",
-    .description = "Proves every hit by walking its path, and recomputes a few randomly drawn queries\n"
-                   "of each result, other ones each time. It fails if any result is invalid; units\n"
-                   "that have no result yet are only counted.\n",
+    .usage = "--job DIR [OPTION]...",
+    .description = "Proves every hit by walking its path, and recomputes a few randomly drawn\n"
+                   "queries of each result, other ones each time. It fails if any result is invalid;\n"
+                   "units that have no result yet are only counted.\n",
     .example = "kindred verify --job families\n",
     .options =
         (const OptionUse[]){{&JOB_FOLDER_OPTION, offsetof(Settings, job)}, {&GROUP, offsetof(Settings, request)}, {0}},

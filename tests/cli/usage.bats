@@ -26,6 +26,13 @@ commands() {
     ((count > 50))
 }
 
+@test "all help fits 80 columns, and spells its usage one way" {
+    local command
+    for command in $(commands); do kindred "$command" --help; done >help.txt
+    kindred --help >>help.txt
+    assert_equal "$(awk 'length > 80 || /\[OPTIONS\]/' help.txt)" ""
+}
+
 @test "help COMMAND, -h and --version" {
     assert_equal "$(kindred help run)" "$(kindred run --job x -h)"
     succeeds kindred --version
@@ -45,6 +52,8 @@ commands() {
     refuses 2 "unknown option '-z'" kindred search -z
     refuses 2 "unknown option '-db'.*-d/--db" kindred search -q x -db y
     refuses 2 "unknown option '-outfmt'" kindred search -q x -outfmt 6
+    refuses 2 "unknown option '-outfmt=6'" kindred search -q x -outfmt=6
+    refuses 2 "unknown option '-out=hits.tsv'" kindred search -q x -out=hits.tsv
 }
 
 @test "missing options, values and stray words are named" {
