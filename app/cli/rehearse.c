@@ -66,10 +66,10 @@ const Command REHEARSE_COMMAND = {
     .name = "rehearse",
     .summary = "run a job's units as tasks of a private BOINC client",
     .usage = "--job DIR [OPTION]...",
-    .description = "Runs the units that have no result as volunteers would: a real BOINC client (the\n"
-                   "program 'boinc') starts a worker for each. That client lives in a temporary\n"
-                   "folder, has no server and uses no network. Each result passes the checks of a\n"
-                   "project's validator before it is stored in the job's folder.\n",
+    .description = "Runs the units that have no sound result as volunteers would: a real BOINC\n"
+                   "client (the program 'boinc') starts a worker for each. That client lives in a\n"
+                   "temporary folder, has no server and uses no network. Each result passes the\n"
+                   "checks of a project's validator before it is stored in the job's folder.\n",
     .example = "kindred plan -q proteins.faa --job trial\n"
                "kindred rehearse --job trial\n"
                "kindred export --job trial -o hits.tsv\n",

@@ -67,9 +67,12 @@ static bool blame_result(const Request *request, const Piece *piece, Error *erro
 
 static bool read_result(const Request *request, const Piece *piece, Result *result, Error *error) {
     Path path;
-    if (!job_path(request->job.folder.text, JOB_RESULTS, piece->name, &path, error) ||
-        !result_read(result, path.text, error))
-        return false;
+    if (!job_path(request->job.folder.text, JOB_RESULTS, piece->name, &path, error)) return false;
+    if (!result_read(result, path.text, error)) {
+        Error cause = *error;
+        return cause.kind == ERROR_DAMAGED &&
+               FAIL(error, ERROR_DAMAGED, "%.900s; 'kindred run' computes it again", cause.message);
+    }
     const ResultInfo *info = &result->info;
     return (hash_equal(info->unit, piece->name) && info->answered.first == piece->answered.first &&
             info->answered.end == piece->answered.end) ||

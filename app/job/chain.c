@@ -80,12 +80,13 @@ bool chain_skip_checked(const Job *job, Link *link, Error *error) {
 }
 
 bool chain_write_unit(const Job *job, const Link *link, Error *error) {
-    Path path;
-    if (!job_path(job->folder.text, JOB_UNITS, link->name, &path, error)) return false;
-    if (file_exists(path.text)) return true;
     Unit unit;
+    Error unread;
+    if (job_read_unit(job->folder.text, link->name, &unit, &unread)) return true;
+    Path path;
     Bytes text = {0};
     bool ok = chain_unit(job, link, &unit, error) && unit_format(&unit, &text, error) &&
+              job_path(job->folder.text, JOB_UNITS, link->name, &path, error) &&
               file_write(path.text, text.data, text.size, error);
     bytes_free(&text);
     return ok;

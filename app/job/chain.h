@@ -46,7 +46,7 @@ bool chain_read_result(const Job *job, Link *link, Result *result, Error *error)
 /* The link's unit, whether or not its file has been written. */
 bool chain_unit(const Job *job, const Link *link, Unit *unit, Error *error);
 
-/* Makes sure that units/ has the link's file, as a worker needs it. Only a remainder's can be missing. */
+/* Makes sure that units/ has the link's file, and a sound one, as a worker needs it. Only a remainder's can be made. */
 bool chain_write_unit(const Job *job, const Link *link, Error *error);
 
 #endif

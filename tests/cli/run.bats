@@ -70,6 +70,27 @@ compute() {
     assert_equal "$(ls cut/results)" "$(ls cut/units)"
 }
 
+@test "a remainder's damaged unit file is made again" {
+    kindred plan -q "$FEW_PROTEINS" --result-limit 250 --job cut
+    local planned
+    planned=$(ls cut/units)
+    compute --job cut
+    cp -r cut/units good
+    flip_byte "$(find cut/units -type f ! -name "$planned" | head -n 1)" 40
+    kindred verify --job cut
+    diff -r good cut/units
+}
+
+@test "rehearse, too, computes a result again whose checksum is wrong" {
+    need boinc kindred_cpu
+    kindred plan -q "$FEW_PROTEINS" --job few
+    compute --job few
+    cp -r few/results good
+    flip_byte few/results/* 40
+    TMPDIR=$PWD succeeds kindred rehearse --job few --worker "$(type -P kindred_cpu)" --threads 1
+    diff -r good few/results
+}
+
 @test "a damaged, empty or misplaced result is computed again" {
     compute --job j
     cp -r j/results good
