@@ -24,7 +24,8 @@ its result; and *export* writes the hits.
 Data goes to standard output; progress and messages go to standard error. Long
 options are spelt out in full. Of an option given twice the later counts, unless
 it is one that repeats. A whole number may be written like 2e7. Every command
-takes *-h* or *--help*, and *kindred --version* prints the version.
+takes *-h* or *--help*, which *kindred help* _COMMAND_ also prints.
+*kindred --version* or *kindred version* prints the version.
 
 # COMMANDS ON ONE MACHINE
 
@@ -51,6 +52,7 @@ takes *-h* or *--help*, and *kindred --version* prints the version.
 *kindred status* *--job* _DIR_ [*--list*]
 	Counts the units that are done, running, failed, damaged and missing, and
 	gives the speed and the time left. *--list* names each unit that is not done.
+	It tests no result's checksum; *verify* does.
 
 *kindred verify* *--job* _DIR_ [*--spot-checks* _N_] [*--discard*] [*--threads* _N_]
 	Proves every hit by its path, and recomputes _N_ random queries of each
@@ -65,8 +67,8 @@ These are for Linux. All but *rehearse* run on the server, as the project's
 user, and *--project* names the folder that holds the project's config.xml.
 
 *kindred rehearse* *--job* _DIR_ [*--worker* _PATH_] [*--threads* _N_]
-	Runs the job's units under a private BOINC client, with no server and no
-	network.
+	Computes the results that are missing or damaged under a private BOINC
+	client, with no server and no network.
 
 *kindred deploy* *--project* _DIR_
 	Adds the application, its versions, plan classes, templates and daemons.
@@ -194,7 +196,8 @@ user, and *--project* names the folder that holds the project's config.xml.
 	Leave out each protein's hit to itself.
 
 *--reciprocal-best*
-	Only reciprocal best hits between the files of an all-vs-all search.
+	Only reciprocal best hits between the files of an all-vs-all search. It takes
+	no *--max-target-seqs*.
 
 *--by-file* _DIR_
 	A table for each ordered pair of files of an all-vs-all search, with E-values

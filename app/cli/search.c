@@ -89,7 +89,7 @@ static bool search(const void *context, const Observer *observer, Error *error) 
     request.folder = folder.text;
     request.threads = settings->devices.threads;
     request.fleeting = true;
-    request.whole_database = !output.by_file && !output.reciprocal_best;
+    request.whole_database = !output.by_file;
 
     bool ok = search_in(&request, &settings->devices, &output, observer, error);
     Error leftover;

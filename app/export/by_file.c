@@ -5,9 +5,11 @@
 #include "kernels/base/array.h"
 
 #include <dirent.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define SPECIES_LIST "SpeciesIDs.txt"
+#define PROTEOME_PATH "%s/Species%u.fa"
 
 enum { FASTA_WIDTH = 60 };
 
@@ -67,6 +69,15 @@ bool by_file_check(const char *folder, Error *error) {
     bool ok = draft_open(&draft, folder, error);
     draft_close(&draft);
     return ok;
+}
+
+bool by_file_would_replace(const char *folder, size_t file_count, const char *input) {
+    const char *name = path_name(input);
+    unsigned long number = strtoul(name + strcspn(name, "0123456789"), NULL, 10);
+    Path path;
+    Error unused;
+    return number < file_count && path_format(&path, &unused, PROTEOME_PATH, folder, (unsigned)number) &&
+           output_would_replace(path.text, input);
 }
 
 /* The tables, written one after the other. */
@@ -139,7 +150,7 @@ static bool write_proteomes(const Request *request, const Draft *draft, Error *e
     bool ok = path_format(&ids, error, "%s/SequenceIDs.txt", draft->path.text) &&
               output_open(&proteomes.ids, ids.text, 1, gate, error);
     for (uint32_t i = 0; ok && i < request->job.file_count; i++) {
-        ok = path_format(&fasta, error, "%s/Species%u.fa", draft->path.text, i) &&
+        ok = path_format(&fasta, error, PROTEOME_PATH, draft->path.text, i) &&
              output_open(&proteomes.fasta, fasta.text, 1, gate, error) &&
              store_scan(request->store, request->job.files[i].sequences, list_protein, &proteomes, error) &&
              output_commit(&proteomes.fasta, error);

@@ -22,6 +22,9 @@ Words by_file_id(const Job *job, uint32_t protein, NumberedId *memory);
 /* Whether the folder can be written. It leaves no trace. */
 bool by_file_check(const char *folder, Error *error);
 
+/* Whether the proteins of one of so many files would be written over the existing file `input`. */
+bool by_file_would_replace(const char *folder, size_t file_count, const char *input);
+
 /* Writes all the files apart, and only then moves them into the folder. */
 bool by_file_write(const Request *request, Sorter *sorter, uint64_t *matches, Error *error);
 

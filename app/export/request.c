@@ -2,6 +2,8 @@
 
 #include "app/export/by_file.h"
 #include "app/export/output.h"
+#include "app/job/manifest.h"
+#include "app/job/store_format.h"
 #include "kernels/base/array.h"
 #include "kernels/base/parallel.h"
 
@@ -13,6 +15,8 @@ enum { MOST_THREADS = 64, MEMORY_PER_THREAD = 256 << 10 };
 static bool check_combination(const ExportOptions *options, const ReportFormat *format, Error *error) {
     if (options->cutoff.evalue > 0 && options->cutoff.min_score > 0)
         return FAIL(error, ERROR_USAGE, "give --evalue or --min-score, not both");
+    if (options->reciprocal_best && options->max_targets)
+        return FAIL(error, ERROR_USAGE, "--reciprocal-best keeps one hit in each file, so it takes no --max-target-seqs");
     if (!options->by_file) return true;
     if (options->output) return FAIL(error, ERROR_USAGE, "--by-file names its own files, so it takes no -o");
     if (options->reciprocal_best) return FAIL(error, ERROR_USAGE, "give --by-file or --reciprocal-best, not both");
@@ -31,7 +35,8 @@ static bool check_inputs(const ExportOptions *options, const ExportInputs *input
         return FAIL(error, ERROR_USAGE, "--by-file takes at most %d files", BY_FILE_MOST_FILES);
     for (size_t i = 0; i < inputs->query_count + inputs->target_count; i++) {
         const char *input = i < inputs->query_count ? inputs->queries[i] : inputs->targets[i - inputs->query_count];
-        if (output_would_replace(options->output, input))
+        if (options->by_file ? by_file_would_replace(options->by_file, inputs->query_count, input)
+                             : output_would_replace(options->output, input))
             return FAIL(error, ERROR_USAGE, "the output would replace the input file %s", input);
     }
     return true;
@@ -49,13 +54,25 @@ bool export_check(const ExportOptions *options, const ExportInputs *inputs, Erro
     return options->by_file ? by_file_check(options->by_file, error) : output_check(options->output, error);
 }
 
+/* Of a job's files, only these have names that someone might choose. */
+static bool check_job_is_spared(const char *output, const Job *job, Error *error) {
+    static const char *const NAMES[] = {MANIFEST_NAME, STORE_RECORDS_NAME, STORE_INDEX_NAME};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        Path path;
+        if (!path_format(&path, error, "%s/%s", job->folder.text, NAMES[i])) return false;
+        if (output_would_replace(output, path.text))
+            return FAIL(error, ERROR_USAGE, "the output would replace the job's own file %s", path.text);
+    }
+    return true;
+}
+
 static bool check_against_job(const ExportOptions *options, const Job *job, Error *error) {
     const char **paths = calloc(job->file_count, sizeof *paths);
     if (!paths) return FAIL_MEMORY(error);
     for (uint32_t i = 0; i < job->file_count; i++) paths[i] = job->files[i].path;
     size_t query_count = job->queries.files.end;
     ExportInputs inputs = {paths, paths + query_count, query_count, job->file_count - query_count};
-    bool ok = export_check(options, &inputs, error);
+    bool ok = export_check(options, &inputs, error) && check_job_is_spared(options->output, job, error);
     free(paths);
     return ok;
 }

@@ -126,7 +126,7 @@ assert_filter() {
     cp "$(find job/results -type f | head -n 1)" foreign
     for damaged in flipped truncated foreign; do
         cp $damaged "$result"
-        refuses 1 "${result##*/}" exported -o hits.tsv
+        refuses 1 "${result##*/}.*'kindred run'" exported -o hits.tsv
         succeeds exported --partial -o actual
         assert_matches "$stderr" "${result##*/} .damaged."
         assert_same_file actual expected
@@ -203,9 +203,13 @@ assert_filter() {
     refuses 1 "cannot write no/hits.tsv" kindred search -q missing.faa -o no/hits.tsv
 }
 
-@test "the output may not replace an input" {
+@test "the output may not replace an input, or a file of the job" {
     cp "$FEW_PROTEINS" mine.faa
     refuses 2 "would replace the input file mine.faa" kindred search -q "$SHORT" -d mine.faa -o ./mine.faa
     assert_same_file mine.faa "$FEW_PROTEINS"
     refuses 2 "would replace the input" exported -o "${PROTEOMES[1]}"
+    copy_job
+    for name in manifest sequences index; do
+        refuses 2 "would replace the job's own .*$name" exported -o "job/$name"
+    done
 }

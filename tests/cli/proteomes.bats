@@ -92,6 +92,15 @@ reciprocal_lines() {
     refuses 1 "OrthoFinder would read out/Blast0_0.txt.gz" exported --by-file out
 }
 
+@test "--by-file may not replace an input" {
+    first_records 1 | tee kept.faa >Species1.fa
+    records_from_to 2 2 >Species2.fa
+    refuses 2 "would replace the input file Species1.fa" searched -q Species1.fa -q Species2.fa --by-file .
+    assert_same_file Species1.fa kept.faa
+    searched -q kept.faa -q Species2.fa --by-file .
+    searched -q Species1.fa -q Species2.fa --by-file elsewhere
+}
+
 @test "both need an all-vs-all job, and refuse options that they cannot honour" {
     refuses 2 "needs an all-vs-all job" kindred search -q "$SHORT" -d "${PROTEOMES[0]}" --reciprocal-best
     refuses 2 "needs two or more" kindred search -q "$SHORT" --reciprocal-best
@@ -100,5 +109,6 @@ reciprocal_lines() {
     refuses 2 "takes no -o" exported --by-file out -o hits.tsv
     refuses 2 "only --outfmt 6" exported --by-file out --outfmt 7
     refuses 2 "not both" exported --by-file out --reciprocal-best
+    refuses 2 "takes no --max-target-seqs" exported --reciprocal-best --max-target-seqs 1
     [[ ! -e out ]]
 }
