@@ -46,7 +46,7 @@ static void warning_add(Warning *warning, const char *title, uint32_t title_leng
     char where[32] = "";
     if (line) snprintf(where, sizeof where, ", line %llu", (unsigned long long)line);
     snprintf(warning->first, sizeof warning->first, "'%.*s' in %.800s%s",
-             (int)fasta_id_length(title, MIN(title_length, 80)), title, fasta_shown_path(path), where);
+             (int)title_id_length(title, MIN(title_length, 80)), title, fasta_shown_path(path), where);
 }
 
 static bool take_record(Ingest *ingest, const FastaRecord *record, Error *error) {
@@ -103,7 +103,7 @@ static bool write_batch(Ingest *ingest, Error *error) {
     for (const StoreEntry *entry = batch->entries; entry < batch->entries + batch->count; entry++) {
         const char *title = (const char *)batch->records.data + entry->offset;
         bool seen;
-        if (!id_set_add(&ingest->ids, title, fasta_id_length(title, entry->title_length), &seen, error)) return false;
+        if (!id_set_add(&ingest->ids, title, title_id_length(title, entry->title_length), &seen, error)) return false;
         if (seen) warning_add(&ingest->duplicates, title, entry->title_length, file->path, 0);
         content = store_fold(content, entry->checksum);
     }

@@ -2,7 +2,7 @@
 
 #include "app/job/store_format.h"
 #include "app/sequence/encode.h"
-#include "app/sequence/fasta.h"
+#include "app/sequence/title.h"
 #include "kernels/base/array.h"
 #include "kernels/base/shared_file.h"
 
@@ -73,7 +73,7 @@ static bool read_entries(const Store *store, Range sequences, StoreEntry *entrie
         entry->title_length = cursor_u32(&cursor);
         entry->length = cursor_u32(&cursor);
         entry->checksum = cursor_u64(&cursor);
-        bool sound = entry->title_length - 1 < FASTA_MAX_TITLE && entry->length - 1 < MAX_SEQUENCE_LENGTH &&
+        bool sound = entry->title_length - 1 < MAX_TITLE_LENGTH && entry->length - 1 < MAX_SEQUENCE_LENGTH &&
                      entry->offset < store->records_size &&
                      (!i || entry->offset == entry[-1].offset + store_record_size(&entry[-1]));
         if (!sound) return fail_damaged(store, sequences.first + i, error);
@@ -105,7 +105,7 @@ static void decode(const Store *store, const StoreEntry *entry, const uint8_t *r
     }
     sequence->title = title;
     sequence->title_length = entry->title_length;
-    sequence->id_length = fasta_id_length(title, entry->title_length);
+    sequence->id_length = title_id_length(title, entry->title_length);
     sequence->letters = letters;
     sequence->residues = residues;
     sequence->length = length;

@@ -11,7 +11,6 @@
 #include <string.h>
 
 enum {
-    LOOKAHEAD = 3,                          /* the longest blank, in bytes */
     MOST_LETTERS = MAX_SEQUENCE_LENGTH + 1, /* before a final stop is dropped */
     SHOWN_ID = 80,
     END = -1,
@@ -35,35 +34,13 @@ const char *fasta_shown_path(const char *path) {
     return strcmp(path, "-") ? path : "standard input";
 }
 
-static bool starts_with(const uint8_t *at, size_t left, const char *text) {
-    return left >= strlen(text) && !memcmp(at, text, strlen(text));
-}
-
-/* The size of the blank that starts here, or 0. Blanks come with text pasted from web pages and word processors, and a
- * byte-order mark can be anywhere once files are joined. */
-static size_t blank_size(const uint8_t *at, size_t left) {
-    if (!left) return 0;
-    if (*at < 0x80) return *at == ' ' || *at == '\t' || *at == '\v' || *at == '\f';
-    static const char *const WIDE[] = {"\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x87", "\xe2\x80\x8b", "\xef\xbb\xbf"};
-    for (size_t i = 0; i < COUNT_OF(WIDE); i++)
-        if (starts_with(at, left, WIDE[i])) return strlen(WIDE[i]);
-    return 0;
-}
-
-uint32_t fasta_id_length(const char *title, uint32_t title_length) {
-    const uint8_t *text = (const uint8_t *)title;
-    uint32_t length = 0;
-    while (length < title_length && text[length] >= ' ' && !blank_size(text + length, title_length - length)) length++;
-    return length;
-}
-
 /* Puts the line and the record before the error's message. */
 static bool fail_here(const Fasta *fasta, Error *error) {
     unsigned long long line = fasta->line;
     if (!fasta->title.size) return FAIL_IN(error, "line %llu", line);
     const char *title = (const char *)fasta->title.data;
     return FAIL_IN(error, "line %llu, record '%.*s'", line,
-                   (int)fasta_id_length(title, (uint32_t)MIN(fasta->title.size, SHOWN_ID)), title);
+                   (int)title_id_length(title, (uint32_t)MIN(fasta->title.size, SHOWN_ID)), title);
 }
 
 #define REFUSE(fasta, error, ...) (error_set(error, ERROR_INPUT, __VA_ARGS__), fail_here(fasta, error))
@@ -72,9 +49,9 @@ static size_t window_size(const Fasta *fasta) {
     return (size_t)(fasta->input.end - fasta->input.at);
 }
 
-/* The next byte, or END; LOOKAHEAD bytes are then in the window, if the input has them. */
+/* The next byte, or END; LONGEST_BLANK bytes are then in the window, if the input has them. */
 static inline bool peek(Fasta *fasta, int *byte, Error *error) {
-    if (window_size(fasta) < LOOKAHEAD && !text_input_fill(&fasta->input, LOOKAHEAD, error)) return false;
+    if (window_size(fasta) < LONGEST_BLANK && !text_input_fill(&fasta->input, LONGEST_BLANK, error)) return false;
     *byte = window_size(fasta) ? *fasta->input.at : END;
     return true;
 }
@@ -117,9 +94,9 @@ static bool take_text(Fasta *fasta, Bytes *text, Error *error) {
         if (text) bytes_put(text, fasta->input.at, size);
         fasta->input.at += size;
         if (text && text->failed) return FAIL_MEMORY(error);
-        if (text && text->size > FASTA_MAX_TITLE)
+        if (text && text->size > MAX_TITLE_LENGTH)
             return REFUSE(fasta, error, "the header is longer than the limit of %s bytes",
-                          quantity_count(FASTA_MAX_TITLE).text);
+                          quantity_count(MAX_TITLE_LENGTH).text);
     }
     return false;
 }
@@ -142,31 +119,12 @@ static bool skip_to_content(Fasta *fasta, int *byte, Error *error) {
     return false;
 }
 
-/* At the ends of a title, a control character counts as a blank too. */
-static size_t margin_size(const uint8_t *at, size_t left) {
-    return left && *at < ' ' ? 1 : blank_size(at, left);
-}
-
-static void trim(Bytes *text) {
-    if (!text->size) return;
-    const uint8_t *first = text->data, *end = first + text->size;
-    for (size_t size; (size = margin_size(first, (size_t)(end - first)));) first += size;
-    for (size_t size = 1; size <= LOOKAHEAD && size <= (size_t)(end - first); size++) {
-        if (margin_size(end - size, size) != size) continue;
-        end -= size;
-        size = 0;
-    }
-    text->size = (size_t)(end - first);
-    memmove(text->data, first, text->size);
-    text->data[text->size] = 0;
-}
-
 static bool read_header(Fasta *fasta, Error *error) {
     fasta->input.at++;
     fasta->records++;
     fasta->title.size = 0;
     if (!take_text(fasta, &fasta->title, error)) return false;
-    trim(&fasta->title);
+    title_trim(&fasta->title);
     return fasta->title.size || REFUSE(fasta, error, "the header has no id; put a name after '>'");
 }
 

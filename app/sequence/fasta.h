@@ -2,11 +2,10 @@
 #ifndef KINDRED_SEQUENCE_FASTA_H
 #define KINDRED_SEQUENCE_FASTA_H
 
+#include "app/sequence/title.h"
 #include "kernels/base/error.h"
 
 #include <stdint.h>
-
-enum { FASTA_MAX_TITLE = 1 << 24 };
 
 /* What a `.` means when residues follow it. */
 typedef enum { DOTS_REFUSE, DOTS_GAP, DOTS_STOP } Dots;
@@ -43,8 +42,5 @@ void fasta_close(Fasta *fasta);
 
 /* A path as messages show it. */
 const char *fasta_shown_path(const char *path);
-
-/* The length of a title's id, which ends at the first blank, no-break space or control character. */
-uint32_t fasta_id_length(const char *title, uint32_t title_length);
 
 #endif

@@ -7,7 +7,7 @@ static void check_record(const FastaRecord *record, uint64_t last_line) {
     static uint8_t residues[MAX_SEQUENCE_LENGTH];
     REQUIRE(record->line > last_line && record->length <= MAX_SEQUENCE_LENGTH);
     REQUIRE(record->title_length && strlen(record->title) == record->title_length && !strpbrk(record->title, "\r\n"));
-    REQUIRE(fasta_id_length(record->title, record->title_length) <= record->title_length);
+    REQUIRE(title_id_length(record->title, record->title_length) <= record->title_length);
     REQUIRE(sequence_encode(record->letters, record->length, residues) == record->length);
 }
 

@@ -35,7 +35,7 @@ static void read_file(Kindred *kindred, const char *path, File *file) {
         require(fasta_read(fasta, &record, &found, &error), error.message);
         if (!found) break;
         require(count < MAX_PROTEINS, "too many proteins");
-        file->ids[count] = strndup(record.title, fasta_id_length(record.title, record.title_length));
+        file->ids[count] = strndup(record.title, title_id_length(record.title, record.title_length));
         file->sequences[count] = (KindredSequence){strndup(record.letters, record.length), record.length};
     }
     fasta_close(fasta);

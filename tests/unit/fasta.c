@@ -106,7 +106,7 @@ START_TEST(names_the_line_of_a_dot) {
 START_TEST(an_id_is_the_first_word) {
     static const char *const TITLES[] = {"sp|P1 x",        "sp|P1\tx", "sp|P1\001x",
                                          "sp|P1\xc2\xa0x", "sp|P1",    "sp|\xc3\xa0 x"};
-    for (size_t i = 0; i < COUNT_OF(TITLES); i++) ck_assert_uint_eq(fasta_id_length(TITLES[i], strlen(TITLES[i])), 5);
+    for (size_t i = 0; i < COUNT_OF(TITLES); i++) ck_assert_uint_eq(title_id_length(TITLES[i], strlen(TITLES[i])), 5);
 }
 
 static bool is_nucleotide(const char *letters) {
