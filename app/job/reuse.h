@@ -15,8 +15,7 @@ void reuse_close(Reuse *reuse);
 
 const Job *reuse_old_job(const Reuse *reuse);
 
-/* Finds where the old job's places stand among the sequences of the new one, whose files are read; see Cutting.fixed.
- * The ranges belong to `reuse`. It fails if the jobs have no file in common. */
+/* old_places_find, for Cutting.fixed. The ranges belong to `reuse`. */
 bool reuse_find_places(Reuse *reuse, const Job *job, const Observer *observer, const Range **ranges, size_t *count,
                        Error *error);
 
