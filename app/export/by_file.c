@@ -2,23 +2,15 @@
 
 #include "app/export/output.h"
 #include "app/export/text.h"
+#include "app/job/draft.h"
 #include "kernels/base/array.h"
 
-#include <dirent.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define SPECIES_LIST "SpeciesIDs.txt"
 #define PROTEOME_PATH "%s/Species%u.fa"
 
 enum { FASTA_WIDTH = 60 };
-
-/* A folder inside the user's, in which the files are made. */
-typedef struct {
-    const char *folder;
-    bool folder_is_new;
-    Path path;
-} Draft;
 
 Words by_file_id(const Job *job, uint32_t protein, NumberedId *memory) {
     uint32_t file = job_file_of(job, protein);
@@ -26,47 +18,27 @@ Words by_file_id(const Job *job, uint32_t protein, NumberedId *memory) {
     return (Words){memory->text, (size_t)length};
 }
 
-static bool draft_open(Draft *draft, const char *folder, Error *error) {
-    *draft = (Draft){.folder = folder, .folder_is_new = !file_exists(folder)};
+/* draft_close must follow, also after a failure. */
+static bool open_folder(Draft *draft, const char *folder, Error *error) {
+    *draft = (Draft){0};
     Path packed;
     if (!path_format(&packed, error, "%s/Blast0_0.txt.gz", folder)) return false;
     if (file_exists(packed.text))
         return FAIL(error, ERROR_INPUT, "OrthoFinder would read %s in place of the new tables; choose another folder",
                     packed.text);
-    return folder_make(folder, error) && path_format(&draft->path, error, "%s/%ld.part", folder, (long)getpid()) &&
-           folder_remove(draft->path.text, error) && folder_make(draft->path.text, error);
-}
-
-static void draft_close(const Draft *draft) {
-    Error ignored;
-    if (*draft->path.text) folder_remove(draft->path.text, &ignored);
-    if (draft->folder_is_new) rmdir(draft->folder); /* only if nothing came of it */
-}
-
-static bool draft_move(const Draft *draft, const char *name, Error *error) {
-    Path from, to;
-    return path_format(&from, error, "%s/%s", draft->path.text, name) &&
-           path_format(&to, error, "%s/%s", draft->folder, name) && file_move(from.text, to.text, error);
+    return draft_open(draft, folder, "exporting", error);
 }
 
 /* OrthoFinder refuses a folder without the list of species, so that is missing for as long as old and new are mixed. */
-static bool draft_publish(const Draft *draft, Error *error) {
+static bool publish(const Draft *draft, Error *error) {
     Path old_list;
-    if (!path_format(&old_list, error, "%s/" SPECIES_LIST, draft->folder) || !folder_remove(old_list.text, error))
-        return false;
-    DIR *folder = opendir(draft->path.text);
-    if (!folder) return FAIL_ERRNO(error, "cannot read %s", draft->path.text);
-    bool ok = true;
-    for (struct dirent *entry; ok && (entry = readdir(folder));)
-        if (*entry->d_name != '.' && strcmp(entry->d_name, SPECIES_LIST) != 0)
-            ok = draft_move(draft, entry->d_name, error);
-    closedir(folder);
-    return ok && draft_move(draft, SPECIES_LIST, error);
+    return path_format(&old_list, error, "%s/" SPECIES_LIST, draft->home) && folder_remove(old_list.text, error) &&
+           draft_publish(draft, SPECIES_LIST, error);
 }
 
 bool by_file_check(const char *folder, Error *error) {
     Draft draft;
-    bool ok = draft_open(&draft, folder, error);
+    bool ok = open_folder(&draft, folder, error);
     draft_close(&draft);
     return ok;
 }
@@ -97,7 +69,7 @@ static bool open_tables(Tables *tables, uint64_t count, Error *error) {
         output_close(&tables->output);
         Stage stage = {"writing", "tables", (double)tables->opened, (double)files * files, 0};
         if (!request_step(tables->request, 0, stage, error) ||
-            !path_format(&tables->path, error, "%s/Blast%u_%u.txt", tables->draft->path.text,
+            !path_format(&tables->path, error, "%s/Blast%u_%u.txt", tables->draft->folder.text,
                          (uint32_t)(tables->opened / files), (uint32_t)(tables->opened % files)) ||
             !output_open(&tables->output, tables->path.text, 1, tables->request->observer->gate, error))
             return false;
@@ -147,10 +119,10 @@ static bool write_proteomes(const Request *request, const Draft *draft, Error *e
     Proteomes proteomes = {.request = request};
     Gate gate = request->observer->gate;
     Path ids, fasta;
-    bool ok = path_format(&ids, error, "%s/SequenceIDs.txt", draft->path.text) &&
+    bool ok = path_format(&ids, error, "%s/SequenceIDs.txt", draft->folder.text) &&
               output_open(&proteomes.ids, ids.text, 1, gate, error);
     for (uint32_t i = 0; ok && i < request->job.file_count; i++) {
-        ok = path_format(&fasta, error, PROTEOME_PATH, draft->path.text, i) &&
+        ok = path_format(&fasta, error, PROTEOME_PATH, draft->folder.text, i) &&
              output_open(&proteomes.fasta, fasta.text, 1, gate, error) &&
              store_scan(request->store, request->job.files[i].sequences, list_protein, &proteomes, error) &&
              output_commit(&proteomes.fasta, error);
@@ -199,7 +171,8 @@ static bool write_species_list(const Job *job, const Draft *draft, Error *error)
         text_put_char(&text, '\n');
     }
     Path path;
-    bool ok = (!text.failed || FAIL_MEMORY(error)) && path_format(&path, error, "%s/" SPECIES_LIST, draft->path.text) &&
+    bool ok = (!text.failed || FAIL_MEMORY(error)) &&
+              path_format(&path, error, "%s/" SPECIES_LIST, draft->folder.text) &&
               file_write(path.text, text.data, text.size, error);
     bytes_free(&text);
     return ok;
@@ -207,9 +180,9 @@ static bool write_species_list(const Job *job, const Draft *draft, Error *error)
 
 bool by_file_write(const Request *request, Sorter *sorter, uint64_t *matches, Error *error) {
     Draft draft;
-    bool ok = draft_open(&draft, request->options->by_file, error) &&
+    bool ok = open_folder(&draft, request->options->by_file, error) &&
               write_tables(request, &draft, sorter, matches, error) && write_proteomes(request, &draft, error) &&
-              write_species_list(&request->job, &draft, error) && draft_publish(&draft, error);
+              write_species_list(&request->job, &draft, error) && publish(&draft, error);
     draft_close(&draft);
     return ok;
 }

@@ -12,6 +12,9 @@
 
 #define JOB_MAX_SEQUENCES 250000000U
 
+/* In a job's folder. Lock 0 is held while a plan moves in; `run` takes the others. */
+#define LOCK_FILE_NAME "lock"
+
 typedef struct {
     char matrix[16]; /* in upper case */
     int32_t gap_open, gap_extend;

@@ -154,10 +154,8 @@ static bool write_block(void *context, size_t index, unsigned thread, Error *err
         observer_progress(writing->observer,
                           (Stage){"writing blocks", "proteins", place->sequences.first, job->targets.sequences.end, 0});
     Block block = {0};
-    Path path;
     bool ok = gate_pass(&writing->observer->gate, error) && make_block(writing->store, place, &block, error) &&
-              job_path(job->folder.text, JOB_BLOCKS, block.name, &path, error) &&
-              staging_write(path.text, block.file.data, block.file.size, error);
+              staging_write(job, JOB_BLOCKS, block.name, &block.file, error);
     place->block = block.name;
     place->block_bytes = (uint32_t)block.file.size;
     block_free(&block);

@@ -19,7 +19,7 @@ typedef struct {
     const Observer *observer;
     unsigned threads;
     Job *job;
-    Staging staging;
+    Draft draft;
     Store *store;
     Scheduling scheduling;
 } Planner;
@@ -57,8 +57,8 @@ static uint64_t floor_residues(const Planner *planner) {
 
 static bool make_store(Planner *planner, MaskTally *masked, Error *error) {
     Job *job = planner->job;
-    if (!staging_open(&planner->staging, planner->request->folder, job, error)) return false;
-    job->folder = planner->staging.folder;
+    if (!staging_open(&planner->draft, planner->request->folder, job, error)) return false;
+    job->folder = planner->draft.folder;
     return ingest_files(job, planner->request->fasta, planner->threads, planner->observer, masked, error) &&
            store_open(job, &planner->store, error);
 }
@@ -94,7 +94,7 @@ static bool publish(Planner *planner, Error *error) {
     store_close(planner->store); /* Windows cannot move an open file */
     planner->store = NULL;
     return manifest_format(planner->job, error) && gate_pass(&planner->observer->gate, error) &&
-           staging_publish(&planner->staging, planner->job, !planner->request->fleeting, error) &&
+           staging_publish(&planner->draft, planner->job, !planner->request->fleeting, error) &&
            path_format(&planner->job->folder, error, "%s", planner->request->folder);
 }
 
@@ -119,7 +119,7 @@ bool plan_job(const PlanRequest *request, const Observer *observer, Job *job, Pl
     if (ok) complete_report(&planner, report);
     store_close(planner.store);
     reuse_close(planner.scheduling.reuse);
-    staging_close(&planner.staging);
+    draft_close(&planner.draft);
     if (!ok) job_close(job);
     return ok;
 }

@@ -105,20 +105,14 @@ const JobUnit *reuse_find(const Reuse *reuse, const Job *job, uint32_t query_pla
     return found ? &reuse->old.units[found->first] : NULL;
 }
 
-static bool stage_file(const Job *job, JobShelf shelf, Hash name, const Bytes *content, Error *error) {
-    Path path;
-    return job_path(job->folder.text, shelf, name, &path, error) &&
-           staging_write(path.text, content->data, content->size, error);
-}
-
 static bool copy_link(const Job *old, Link *link, const Job *job, Error *error) {
     Unit unit;
     Bytes text = {0};
     Result result = {0};
     bool ok = chain_unit(old, link, &unit, error) && unit_format(&unit, &text, error) &&
-              stage_file(job, JOB_UNITS, link->name, &text, error) && chain_read_result(old, link, &result, error) &&
+              staging_write(job, JOB_UNITS, link->name, &text, error) && chain_read_result(old, link, &result, error) &&
               (result.file.size || FAIL(error, ERROR_DAMAGED, "%s changed while it was read", old->folder.text)) &&
-              stage_file(job, JOB_RESULTS, link->name, &result.file, error);
+              staging_write(job, JOB_RESULTS, link->name, &result.file, error);
     result_free(&result);
     bytes_free(&text);
     return ok;

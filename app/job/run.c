@@ -3,7 +3,6 @@
 #include "app/engine/task.h"
 #include "app/job/block_cache.h"
 #include "app/job/chain.h"
-#include "app/job/staging.h"
 #include "kernels/base/array.h"
 #include "kernels/base/clock.h"
 #include "kernels/base/quantity.h"

@@ -151,10 +151,8 @@ static bool write_unit(void *context, size_t index, unsigned thread, Error *erro
     unit.queries = planned->queries;
     unit.triangle = job_unit_is_triangle(job, planned);
     Bytes text = {0};
-    Path path;
     bool ok = gate_pass(&scheduler->observer->gate, error) && unit_format(&unit, &text, error) &&
-              job_path(job->folder.text, JOB_UNITS, unit.name, &path, error) &&
-              staging_write(path.text, text.data, text.size, error);
+              staging_write(job, JOB_UNITS, unit.name, &text, error);
     planned->name = unit.name;
     bytes_free(&text);
     return ok;
