@@ -1,5 +1,7 @@
 #include "app/export/rosters.h"
 
+#include "app/job/order.h"
+
 #include <stdlib.h>
 
 bool rosters_open(Rosters *rosters, const Job *job, Error *error) {

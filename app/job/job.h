@@ -98,9 +98,6 @@ static inline bool job_unit_is_triangle(const Job *job, const JobUnit *unit) {
 uint32_t job_file_of(const Job *job, uint32_t sequence);
 uint32_t job_place_of(const Job *job, uint32_t sequence);
 
-/* Sets order[i] to the number of the sequence that is i-th in the place's block. `order` has room for all of them. */
-bool job_read_order(const Job *job, uint32_t place, uint32_t *order, Error *error);
-
 /* The folders in which a file is named by a hash. A result and a checkpoint have their unit's name. */
 typedef enum { JOB_BLOCKS, JOB_UNITS, JOB_RESULTS, JOB_CHECKPOINTS } JobShelf;
 

@@ -1,34 +1,13 @@
 #include "app/job/order.h"
 
+#include "app/sequence/by_length.h"
+
 #include <stdlib.h>
 
-enum { DIGIT_BITS = 9, DIGITS = 1 << DIGIT_BITS };
-_Static_assert(MAX_SEQUENCE_LENGTH < DIGITS * DIGITS, "two passes must sort any length");
-
-/* One pass of a stable radix sort, the highest digit first. */
-static void sort_by_digit(const uint32_t *lengths, unsigned shift, const uint32_t *from, uint32_t *to, uint32_t count) {
-    uint32_t next[DIGITS] = {0};
-    for (uint32_t i = 0; i < count; i++) next[(lengths[i] >> shift) % DIGITS]++;
-    for (uint32_t digit = DIGITS, start = 0; digit-- > 0;) {
-        uint32_t size = next[digit];
-        next[digit] = start;
-        start += size;
-    }
-    for (uint32_t i = 0; i < count; i++) to[next[(lengths[from[i]] >> shift) % DIGITS]++] = from[i];
-}
-
 static bool arrange(const uint32_t *lengths, BlockOrder *order, Error *error) {
-    uint32_t *spare = order->starts;
-    for (uint32_t i = 0; i < order->count; i++) order->inputs[i] = i;
-    sort_by_digit(lengths, 0, order->inputs, spare, order->count);
-    sort_by_digit(lengths, DIGIT_BITS, spare, order->inputs, order->count);
-
+    sort_by_length(lengths, order->count, order->inputs, order->starts);
     Bytes stored = {0};
-    order->starts[0] = 0;
-    for (uint32_t i = 0; i < order->count; i++) {
-        order->starts[i + 1] = order->starts[i] + lengths[order->inputs[i]];
-        bytes_put_u32(&stored, order->inputs[i]);
-    }
+    for (uint32_t i = 0; i < order->count; i++) bytes_put_u32(&stored, order->inputs[i]);
     bool ok = !stored.failed || FAIL_MEMORY(error);
     if (ok) order->checksum = hash_of(stored.data, stored.size);
     bytes_free(&stored);

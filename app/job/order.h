@@ -17,4 +17,7 @@ typedef struct {
 bool block_order_read(const Store *store, Range sequences, BlockOrder *order, Error *error);
 void block_order_free(BlockOrder *order);
 
+/* Sets order[i] to the number of the sequence that is i-th in the place's block. `order` has room for all of them. */
+bool job_read_order(const Job *job, uint32_t place, uint32_t *order, Error *error);
+
 #endif

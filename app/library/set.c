@@ -1,5 +1,6 @@
 #include "app/library/set.h"
 
+#include "app/sequence/by_length.h"
 #include "kernels/base/array.h"
 #include "kernels/base/parallel.h"
 
@@ -41,30 +42,19 @@ static Range next_range(const Builder *builder, uint32_t first, uint32_t count, 
     return range;
 }
 
-static int compare_keys(const void *one, const void *other) {
-    uint64_t a = *(const uint64_t *)one, b = *(const uint64_t *)other;
-    return (a > b) - (a < b);
-}
-
-/* Longest first, then in input order. */
 static bool lay_out(const Builder *builder, Range range, uint32_t residues, SetPart *part, Error *error) {
-    size_t most = range.end - range.first;
-    uint64_t *keys = malloc(most * sizeof *keys);
-    *part = (SetPart){.inputs = malloc(most * sizeof *part->inputs),
+    uint32_t most = range.end - range.first;
+    uint32_t *lengths = calloc(most, sizeof *lengths);
+    *part = (SetPart){.inputs = calloc(most, sizeof *part->inputs),
                       .starts = calloc(most + 1, sizeof *part->starts),
                       .letters = malloc(residues),
                       .residues = malloc(residues)};
-    bool ok = (keys && part->inputs && part->starts && part->letters && part->residues) || FAIL_MEMORY(error);
-    for (uint32_t i = range.first; ok && i < range.end; i++) {
-        uint64_t length = length_of(&builder->sequences[i]);
-        if (length) keys[part->count++] = (MAX_SEQUENCE_LENGTH - length) << 32 | i;
-    }
-    if (ok) qsort(keys, part->count, sizeof *keys, compare_keys);
-    for (uint32_t i = 0; i < part->count; i++) {
-        part->inputs[i] = (uint32_t)keys[i];
-        part->starts[i + 1] = part->starts[i] + MAX_SEQUENCE_LENGTH - (uint32_t)(keys[i] >> 32);
-    }
-    free(keys);
+    bool ok = (lengths && part->inputs && part->starts && part->letters && part->residues) || FAIL_MEMORY(error);
+    for (uint32_t i = 0; ok && i < most; i++) lengths[i] = (uint32_t)length_of(&builder->sequences[range.first + i]);
+    if (ok) sort_by_length(lengths, most, part->inputs, part->starts);
+    /* Those without letters come last, and are left out. */
+    while (ok && part->count < most && lengths[part->inputs[part->count]]) part->inputs[part->count++] += range.first;
+    free(lengths);
     return ok;
 }
 

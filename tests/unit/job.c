@@ -2,6 +2,7 @@
 #include "app/job/chain.h"
 #include "app/job/id_set.h"
 #include "app/job/manifest.h"
+#include "app/job/order.h"
 #include "app/job/plan.h"
 #include "app/job/run.h"
 #include "app/job/store.h"
