@@ -9,9 +9,8 @@
 /* An X of the input does not count as masked. */
 typedef struct {
     uint64_t residues;
-    uint64_t whole_proteins; /* of which nothing but X is left */
-    uint64_t
-        nearly_whole_proteins; /* the others of which a tenth or less is left; tantan spares a repeat's first copy */
+    uint64_t whole_proteins;        /* of which nothing but X is left */
+    uint64_t nearly_whole_proteins; /* the others with a tenth or less left; tantan spares a repeat's first copy */
 } MaskTally;
 
 void mask_tally_add(MaskTally *sum, MaskTally part);

@@ -54,7 +54,7 @@ static bool measure_record(void *context, uint32_t query, uint64_t digest, const
     sample->record.size = 0;
     record_put(&sample->record, digest, list, first, count);
     if (sample->record.failed) return FAIL_MEMORY(error);
-    sample->bytes += sample->record.size - EMPTY_RECORD_BYTES;
+    sample->bytes += sample->record.size - EMPTY_RECORD_SIZE;
     sample->hits += count;
     *enough = false;
     return true;

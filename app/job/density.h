@@ -5,9 +5,6 @@
 #include "app/job/store.h"
 #include "kernels/backend.h"
 
-/* What a query without hits takes in a result. */
-enum { EMPTY_RECORD_BYTES = 9 };
-
 /* Aligns pairs drawn by a fixed seed, a hundredth of the job's pairs or 65,536 at most, and gives the bytes that their
  * hits take in a result, for each pair. The answer is the same on every machine. */
 bool density_sample(const Job *job, const Store *store, const Unit *model, unsigned threads, Gate gate,

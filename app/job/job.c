@@ -46,26 +46,16 @@ bool job_scheme(const Job *job, Scheme *scheme, Error *error) {
     return scheme_find(job->options.matrix, job->options.gap_open, job->options.gap_extend, scheme, error);
 }
 
-/* Searches ranges that lie `stride` bytes apart. */
-static uint32_t find_range(const Range *ranges, size_t stride, uint32_t count, uint32_t value) {
-    uint32_t low = 0, high = count - 1;
+uint32_t job_file_of(const Job *job, uint32_t sequence) {
+    uint32_t low = 0, high = job->file_count - 1;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        const Range *range = (const Range *)((const char *)ranges + middle * stride);
-        if (value < range->end)
+        if (sequence < job->files[middle].sequences.end)
             high = middle;
         else
             low = middle + 1;
     }
     return low;
-}
-
-uint32_t job_file_of(const Job *job, uint32_t sequence) {
-    return find_range(&job->files->sequences, sizeof *job->files, job->file_count, sequence);
-}
-
-uint32_t job_place_of(const Job *job, uint32_t sequence) {
-    return find_range(&job->places->sequences, sizeof *job->places, job->place_count, sequence);
 }
 
 static const char *const SHELVES[] = {"blocks", "units", "results", "checkpoints"};

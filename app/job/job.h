@@ -94,9 +94,8 @@ static inline bool job_unit_is_triangle(const Job *job, const JobUnit *unit) {
     return job->all_vs_all && unit->query_place == unit->target_place;
 }
 
-/* The index of the file, or of the place, that holds a sequence of the job. */
+/* The index of the file that holds a sequence of the job. */
 uint32_t job_file_of(const Job *job, uint32_t sequence);
-uint32_t job_place_of(const Job *job, uint32_t sequence);
 
 /* The folders in which a file is named by a hash. A result and a checkpoint have their unit's name. */
 typedef enum { JOB_BLOCKS, JOB_UNITS, JOB_RESULTS, JOB_CHECKPOINTS } JobShelf;

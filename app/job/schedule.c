@@ -1,6 +1,5 @@
 #include "app/job/schedule.h"
 
-#include "app/job/density.h"
 #include "app/job/manifest.h"
 #include "app/job/order.h"
 #include "app/job/staging.h"
@@ -29,7 +28,7 @@ typedef struct {
 double schedule_result_bytes(const Job *job, const JobUnit *unit, double bytes_a_pair) {
     double queries = range_size(unit->queries), targets = range_size(job->places[unit->target_place].sequences);
     if (job_unit_is_triangle(job, unit)) targets -= (unit->queries.first + unit->queries.end - 1) / 2.0;
-    return RESULT_OVERHEAD + queries * (EMPTY_RECORD_BYTES + targets * bytes_a_pair);
+    return RESULT_OVERHEAD + queries * (EMPTY_RECORD_SIZE + targets * bytes_a_pair);
 }
 
 /* The unit with another end, and the cells that it then has. */

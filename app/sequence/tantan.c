@@ -10,6 +10,7 @@
  * The order of every float operation is fixed here, so vector width and platform cannot change a bit. */
 #include "app/sequence/tantan.h"
 
+#include "app/scoring/composition.h"
 #include "app/scoring/portable_math.h"
 #include "app/scoring/scheme.h"
 #include "kernels/base/array.h"
@@ -22,7 +23,7 @@
 #define REPEAT_END 0.05
 #define PERIOD_DECAY 0.9
 #define BLOSUM62_LAMBDA 0.3240 /* the scale that the matrix's own 20 x 20 scores imply */
-enum { LONGEST_PERIOD = 50, STANDARD_RESIDUES = 20, OTHER_SCORE = -4 };
+enum { LONGEST_PERIOD = 50, OTHER_SCORE = -4 };
 
 static const float STAY_OUT = (float)((1 - REPEAT_START) / (1 - REPEAT_END));
 static const float LEAVE = (float)(REPEAT_END / (1 - REPEAT_END));

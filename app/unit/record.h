@@ -5,6 +5,9 @@
 #include "kernels/base/bytes.h"
 #include "kernels/hits.h"
 
+/* The bytes of a record without hits: its digest and a count. */
+enum { EMPTY_RECORD_SIZE = 9 };
+
 /* Appends the record of a query whose hits are list->hits[first] and the `count` - 1 after it. */
 void record_put(Bytes *bytes, uint64_t digest, const HitList *list, size_t first, size_t count);
 

@@ -8,7 +8,6 @@ static const Format RESULT_FORMAT = {"result", "KINDREDR", 1};
 enum {
     HEAD_SIZE = HASH_SIZE + 4, /* the unit and the first query */
     TAIL_SIZE = 4 + 1 + 8,     /* what is known only after the records: their end, the cut, the hits */
-    MIN_RECORD_SIZE = 9,
     MIN_HIT_SIZE = 6,
 };
 
@@ -31,7 +30,7 @@ static bool parse_info(const uint8_t *head, const uint8_t *tail, uint64_t record
 
     Range answered = info->answered;
     bool possible = answered.first < answered.end && answered.end <= MAX_SET_SEQUENCES && cut <= 1 &&
-                    answered.end - answered.first <= record_bytes / MIN_RECORD_SIZE &&
+                    answered.end - answered.first <= record_bytes / EMPTY_RECORD_SIZE &&
                     info->hit_count <= record_bytes / MIN_HIT_SIZE;
     return possible || FAIL(error, ERROR_DAMAGED, "the result is damaged: its counts cannot be true");
 }

@@ -73,7 +73,7 @@ START_TEST(blocks_hold_what_the_store_and_the_order_say) {
             ck_assert(!strcmp(stored.title, title) && stored.id_length == strlen(title) - 2 &&
                       stored.length == sequence.length && !memcmp(stored.residues, sequence.residues, stored.length) &&
                       strspn(stored.letters, "ARNDCQEGHILKMFPSTWYVUO") == stored.length &&
-                      job_place_of(&job, order[i]) == place);
+                      order[i] >= job.places[place].sequences.first && order[i] < job.places[place].sequences.end);
         }
         block_free(&block);
     }
