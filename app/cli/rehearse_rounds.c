@@ -64,7 +64,8 @@ static bool gather_round(State *state, Error *error) {
         if (!state->count) state->first_open = i;
         if (job->units[i].repeat) continue;
         Link link;
-        if (!gate_pass(&state->rehearsal->observer->gate, error) || !chain_last_checked(job, &job->units[i], &link, error))
+        if (!gate_pass(&state->rehearsal->observer->gate, error) ||
+            !chain_last_checked(job, &job->units[i], &link, error))
             return false;
         if (link.state != LINK_DONE && !is_in_round(state, link.name))
             state->errands[state->count++] = (Errand){.link = link};

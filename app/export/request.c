@@ -16,7 +16,8 @@ static bool check_combination(const ExportOptions *options, const ReportFormat *
     if (options->cutoff.evalue > 0 && options->cutoff.min_score > 0)
         return FAIL(error, ERROR_USAGE, "give --evalue or --min-score, not both");
     if (options->reciprocal_best && options->max_targets)
-        return FAIL(error, ERROR_USAGE, "--reciprocal-best keeps one hit in each file, so it takes no --max-target-seqs");
+        return FAIL(error, ERROR_USAGE,
+                    "--reciprocal-best keeps one hit in each file, so it takes no --max-target-seqs");
     if (!options->by_file) return true;
     if (options->output) return FAIL(error, ERROR_USAGE, "--by-file names its own files, so it takes no -o");
     if (options->reciprocal_best) return FAIL(error, ERROR_USAGE, "give --by-file or --reciprocal-best, not both");
