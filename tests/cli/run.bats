@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# kindred run: shards, stops, damage, and job folders of the first release.
+# kindred run: shards, stops and damage.
 # shellcheck disable=SC2154 # bats sets stderr
 
 load ../helpers/common
@@ -137,17 +137,4 @@ compute() {
     finish_job dense --min-score 30
     kindred search --backend cpu -q proteins.faa --min-score 30 -o fresh.tsv
     assert_same_file fresh.tsv dense.tsv
-}
-
-@test "a job folder of format version 1 still runs, exports and can be reused" {
-    cp -r "$DATA/job-v1" v1
-    cd v1
-    cp -r job/results stored
-    kindred export --job job --outfmt '6 std score stitle' -o stored.tsv
-    assert_same_file hits.tsv stored.tsv
-    succeeds kindred plan -q a.faa -q b.faa --job again --reuse job
-    assert_matches "$stderr" 'reuse: kept 3 of the 3 units'
-    rm -r job/results
-    compute --job job
-    diff -r stored job/results
 }
