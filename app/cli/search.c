@@ -88,6 +88,7 @@ static bool search(const void *context, const Observer *observer, Error *error) 
         return FAIL_IN(error, "no place for temporary files (--temp-dir names one)");
     request.folder = folder.text;
     request.threads = settings->devices.threads;
+    request.result_limit = MIN(output.memory / EXPORT_RESULT_SHARE, UNIT_RESULT_LIMIT);
     request.fleeting = true;
     request.whole_database = !output.by_file;
 

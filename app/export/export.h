@@ -7,6 +7,9 @@
 
 #define EXPORT_DEFAULT_MEMORY 4000000000U
 
+/* An export holds a result whole, so it keeps to its memory only if that is at least so many times the largest. */
+enum { EXPORT_RESULT_SHARE = 8 };
+
 typedef struct {
     const char *output;  /* NULL or "-" for standard output; gzip if it ends in .gz */
     const char *outfmt;  /* as for blastp: "6", "7 std qlen", "0"; NULL for "6" */

@@ -77,6 +77,14 @@ score_of() {
     assert_same_file filtered.tsv strict.tsv
 }
 
+@test "--memory also bounds the results, which export holds whole" {
+    awk '!/^>/ && length >= 12 && n++ < 300 { print ">p" n "\n" substr($0, 1, 12) }' "$PROTEINS" >peptides.faa
+    search -q peptides.faa --min-score 1 --max-target-seqs 1 -o whole.tsv
+    # One result of all 45,150 pairs would have over 270 kB.
+    (ulimit -f 200 && search -q peptides.faa --min-score 1 --max-target-seqs 1 --memory 1M -o cut.tsv)
+    assert_same_file whole.tsv cut.tsv
+}
+
 @test "without a GPU, auto says why in one line and a named GPU fails with the reason" {
     if kindred devices | grep -q '^cuda .*: usable'; then skip "this machine has a GPU"; fi
     OCL_ICD_VENDORS=$PWD/out succeeds kindred search -q proteins.faa --evalue 1
