@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# How a whole `search` scales, on the CPU and with default options: with ten times the database, and with ten times the
+# How a whole `search` scales, on the CPU and with default masking: with ten times the database, and with ten times the
 # hits, which then pass the memory cap. It needs about 6 GB in TMPDIR, and runs each search once.
 #   SEARCH_FAMILY  the smaller family has so many members, each of which hits all (default: 1600)
 # shellcheck source=tests/bench/lib.bash
@@ -26,13 +26,14 @@ report_growth() {
 }
 
 scale_database() {
-    local base
+    local large base
+    large=$(workload DBx22)
     awk '/^>/ { title = $0; getline; if (length >= 80 && length < 120 && n++ < 3) print title "\n" $0 }' \
         "$(workload QUERY)" >short.faa
-    search "3 short queries x DBx22" -q short.faa -d <(cat "$(workload DBx22)")
+    search "3 short queries x DBx22" -q short.faa -d <(cat "$large")
     base=$CPU_SECONDS
     search "3 short queries x ten times DBx22" -q short.faa -d <(ten_times_dbx22)
-    report_growth "$base" "4,000 MB"
+    report_growth "$base" 4G
 }
 
 # family COUNT: prints variants of the first 60 residues of QUERY's first protein, each with up to six changes.
@@ -51,16 +52,16 @@ family() {
 }
 
 scale_hits() {
-    local few=${SEARCH_FAMILY:-1600} many base
+    local few=${SEARCH_FAMILY:-1600} many base memory
     many=$(calculate "$few * sqrt(10)" %.0f)
     family "$few" >few.faa
     family "$many" >many.faa
-    search "a family of $few, all-vs-all" -q few.faa
-    base=$CPU_SECONDS
-    search "a family of $many, all-vs-all" -q many.faa
-    report_growth "$base" "4,000 MB"
-    search "the same with --memory 200M" -q many.faa --memory 200M
-    report_growth "$base" "200 MB"
+    for memory in 4G 200M; do
+        search "a family of $few, all-vs-all, --memory $memory" -q few.faa --memory "$memory"
+        base=$CPU_SECONDS
+        search "a family of $many, all-vs-all, --memory $memory" -q many.faa --memory "$memory"
+        report_growth "$base" "$memory"
+    done
 }
 
 scale_database
