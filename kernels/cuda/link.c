@@ -1,10 +1,17 @@
 #include "kernels/cuda/link.h"
 
+#include "kernels/base/array.h"
 #include "kernels/base/embed.h"
+#include "kernels/base/parallel.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 EMBED(cuda_fatbin, CUDA_FATBIN);
+
+/* Uploads pass through page-locked memory, which holds a usual block. The card reads that far faster than one thread
+ * can fill it, and a search with few queries would spend most of its time waiting for the thread. */
+enum { STAGING_SIZE = 20 << 20, SLICE_SIZE = 1 << 20, MOST_THREADS = 8 };
 
 typedef struct {
     CudaApi api;
@@ -15,6 +22,8 @@ typedef struct {
     cudaKernel_t kernels[KERNEL_COUNT];
     cudaStream_t stream;
     cudaEvent_t started, finished;
+    void *staging;
+    size_t staged; /* the bytes that the card may have still to read */
 } Link;
 
 /* Both expect `link` and `error` in scope. */
@@ -27,6 +36,7 @@ static bool enter(Link *link, Error *error) {
 }
 
 static bool wait_for(Link *link, const char *what, Error *error) {
+    link->staged = 0;
     return RUNTIME(what, cudaEventRecord(link->finished, link->stream)) &&
            RUNTIME(what, cudaEventSynchronize(link->finished));
 }
@@ -42,7 +52,8 @@ static bool allocate(void *self, size_t size, void **buffer, Error *error) {
 /* If this fails, so does the next call that matters. */
 static void release(void *self, void *buffer) {
     Link *link = self;
-    link->api.cudaSetDevice(link->ordinal);
+    Error ignored;
+    if (enter(link, &ignored) && link->staged) wait_for(link, "copy to the card", &ignored);
     link->api.cudaFree(buffer);
 }
 
@@ -52,18 +63,44 @@ static bool fill(void *self, void *buffer, size_t offset, uint8_t byte, size_t s
            RUNTIME("clear video memory", cudaMemsetAsync((char *)buffer + offset, byte, size, link->stream));
 }
 
-static bool copy(Link *link, void *to, const void *from, size_t size, enum cudaMemcpyKind way, Error *error) {
-    const char *what = way == cudaMemcpyHostToDevice ? "copy to the card" : "copy from the card";
-    return enter(link, error) && RUNTIME(what, cudaMemcpyAsync(to, from, size, way, link->stream)) &&
-           wait_for(link, what, error);
+typedef struct {
+    char *to;
+    const char *from;
+    size_t size;
+} Portion;
+
+static bool stage_slice(void *context, size_t index, unsigned thread, Error *error) {
+    (void)thread, (void)error;
+    const Portion *portion = context;
+    size_t first = index * SLICE_SIZE;
+    memcpy(portion->to + first, portion->from + first, MIN(portion->size - first, SLICE_SIZE));
+    return true;
 }
 
 static bool upload(void *self, void *buffer, const void *data, size_t offset, size_t size, Error *error) {
-    return copy(self, (char *)buffer + offset, data, size, cudaMemcpyHostToDevice, error);
+    Link *link = self;
+    const char *what = "copy to the card";
+    if (!enter(link, error)) return false;
+    for (size_t done = 0; done < size; done += STAGING_SIZE) {
+        size_t part = MIN(size - done, STAGING_SIZE);
+        if (link->staged + part > STAGING_SIZE && !wait_for(link, what, error)) return false;
+        Portion portion = {(char *)link->staging + link->staged, (const char *)data + done, part};
+        link->staged += part;
+        if (!parallel_for(MIN(parallel_cores(), MOST_THREADS), DIVIDE_UP(part, SLICE_SIZE), stage_slice, &portion,
+                          error) ||
+            !RUNTIME(what, cudaMemcpyAsync((char *)buffer + offset + done, portion.to, part, cudaMemcpyHostToDevice,
+                                           link->stream)))
+            return false;
+    }
+    return true;
 }
 
 static bool download(void *self, void *buffer, void *data, size_t offset, size_t size, Error *error) {
-    return copy(self, data, (char *)buffer + offset, size, cudaMemcpyDeviceToHost, error);
+    Link *link = self;
+    const char *what = "copy from the card";
+    return enter(link, error) &&
+           RUNTIME(what, cudaMemcpyAsync(data, (char *)buffer + offset, size, cudaMemcpyDeviceToHost, link->stream)) &&
+           wait_for(link, what, error);
 }
 
 static bool launch_kernel(void *self, const Launch *launch, double *seconds, Error *error) {
@@ -84,6 +121,7 @@ static bool launch_kernel(void *self, const Launch *launch, double *seconds, Err
 static void close_link(void *self) {
     Link *link = self;
     if (link->library) link->api.cudaSetDevice(link->ordinal);
+    if (link->staging) link->api.cudaFreeHost(link->staging);
     if (link->started) link->api.cudaEventDestroy(link->started);
     if (link->finished) link->api.cudaEventDestroy(link->finished);
     if (link->stream) link->api.cudaStreamDestroy(link->stream);
@@ -123,7 +161,8 @@ bool cuda_link_open(const CudaApi *api, int ordinal, Card *card, Error *error) {
     if (!start_sleeping_context(link, error) || !load_kernels(link, card->variant, error) ||
         !RUNTIME("make a stream", cudaStreamCreateWithFlags(&link->stream, cudaStreamNonBlocking)) ||
         !RUNTIME("make an event", cudaEventCreateWithFlags(&link->started, cudaEventBlockingSync)) ||
-        !RUNTIME("make an event", cudaEventCreateWithFlags(&link->finished, cudaEventBlockingSync))) {
+        !RUNTIME("make an event", cudaEventCreateWithFlags(&link->finished, cudaEventBlockingSync)) ||
+        !RUNTIME("get page-locked memory", cudaMallocHost(&link->staging, STAGING_SIZE))) {
         close_link(link);
         return false;
     }

@@ -20,6 +20,7 @@
 #define saturate __saturatef
 #define load_soon(address) asm volatile("prefetch.global.L1 [%0];" ::"l"(address))
 #define pair_of make_uint2
+#define halves_of(low, high) __byte_perm(low, high, 0x7610)
 #define with_sign(bits, number) __funnelshift_l(number, bits, 1) /* shifts its sign bit in from below */
 
 /* The compiler would otherwise work a cheap value out again at each use, in the loop that has no time to spare. */

@@ -24,6 +24,7 @@ typedef ulong uint64_t;
 #define load_soon(address) prefetch(address, 1)
 #define load_byte(address) (*(address))
 #define pair_of(a, b) ((uint2)(a, b))
+#define halves_of(low, high) bitselect(high, low, 0xffffU)
 #define with_sign(bits, number) ((bits) << 1 | as_uint(number) >> 31)
 #define held_in_register(value) (value)
 #define add_byte(number, word, byte) ((number) + (int8_t)((word) >> 8 * (byte)))

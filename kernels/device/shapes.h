@@ -16,9 +16,16 @@
 #define LARGE_TEAM 32 /* gets through one pair the soonest */
 #define MOST_LANE_COLUMNS (PANEL_COLUMNS / SMALL_TEAM)
 #define STEP_GRAIN 8 /* step counts are multiples of this, so that the row loop unrolls */
-#define SCORE_STATE_WORDS (2 * MOST_LANE_COLUMNS + 5)
+#define SCORE_STATE_WORDS (2 * MOST_LANE_COLUMNS + 7)
 
-/* What one lane holds of a panel. A 16-bit kernel has two tracks, one in each half of its registers. */
+/* A lane works on two strands of columns, the second a row behind the first, so a team has this many rows in work. */
+#define TEAM_DEPTH(lanes) (2 * (lanes))
+
+/* A 16-bit kernel has two tracks, one in each half of its registers, and each with queries of its own. Large teams are
+ * for few queries, so there it is folded: the tracks are the strands, and a panel has twice the columns. */
+#define TEAM_IS_FOLDED(lanes, tracks) ((lanes) == LARGE_TEAM && (tracks) == 2)
+
+/* What one lane holds of a panel. */
 typedef struct {
     uint32_t start[2];   /* in `residues` */
     uint32_t columns[2]; /* 0 where the track is empty */

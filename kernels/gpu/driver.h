@@ -43,7 +43,7 @@ typedef struct {
     bool (*allocate)(void *link, size_t size, void **buffer, Error *error);
     void (*release)(void *link, void *buffer);
     bool (*fill)(void *link, void *buffer, size_t offset, uint8_t byte, size_t size, Error *error);
-    /* These three return when they have finished, and wait without using the CPU. */
+    /* These three wait without using the CPU. `upload` may return once it has taken the data, the others finish. */
     bool (*upload)(void *link, void *buffer, const void *data, size_t offset, size_t size, Error *error);
     bool (*download)(void *link, void *buffer, void *data, size_t offset, size_t size, Error *error);
     bool (*launch)(void *link, const Launch *launch, double *seconds, Error *error);

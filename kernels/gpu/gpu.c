@@ -1,6 +1,7 @@
 #include "kernels/gpu/gpu.h"
 
 #include "kernels/base/array.h"
+#include "kernels/base/background.h"
 #include "kernels/gpu/state.h"
 
 #include <stdlib.h>
@@ -40,11 +41,10 @@ static bool send_scheme(Gpu *gpu, Error *error) {
 
 static bool send_residues(Gpu *gpu, Error *error) {
     const SequenceSet *queries = &gpu->search->queries, *targets = &gpu->search->targets;
-    uint32_t query_size = queries->starts[queries->count], target_size = targets->starts[targets->count];
-    gpu->target_base = gpu->search->triangle ? 0 : query_size;
+    uint32_t target_size = targets->starts[targets->count];
     return gpu_reserve(gpu, BUFFER_RESIDUES, gpu->target_base + target_size, error) &&
            gpu_upload(gpu, BUFFER_RESIDUES, targets->residues, gpu->target_base, target_size, error) &&
-           (!gpu->target_base || gpu_upload(gpu, BUFFER_RESIDUES, queries->residues, 0, query_size, error));
+           (!gpu->target_base || gpu_upload(gpu, BUFFER_RESIDUES, queries->residues, 0, gpu->target_base, error));
 }
 
 static bool reserve_scores(Gpu *gpu, Error *error) {
@@ -67,13 +67,26 @@ static uint32_t batch_grain(const Gpu *gpu) {
     return (uint32_t)MIN(grain, LARGEST_GRAIN);
 }
 
+static bool plan_shelves(void *gpu, Error *error) {
+    return scorer_plan_shelves(gpu, error);
+}
+
 bool gpu_load(Device *device, const Search *search, Error *error) {
     Gpu *gpu = (Gpu *)device;
     gpu->search = search;
-    gpu->shelved = false;
+    gpu->target_base = search->triangle ? 0 : search->queries.starts[search->queries.count];
+    gpu->planned = false;
     device->batch_grain = batch_grain(gpu);
-    return gate_pass(&gpu->gate, error) && send_scheme(gpu, error) && send_residues(gpu, error) &&
-           reserve_scores(gpu, error);
+    if (!gate_pass(&gpu->gate, error)) return false;
+
+    /* Planning shelves takes as long as the upload. Those for all queries at once suit most batches. */
+    gpu->batch = (Range){0, search->queries.count};
+    Background planner = {0};
+    background_start(&planner, plan_shelves, gpu);
+    if (send_scheme(gpu, error) && send_residues(gpu, error) && reserve_scores(gpu, error))
+        return background_wait(&planner, error);
+    background_abandon(&planner);
+    return false;
 }
 
 bool gpu_score(Device *device, Range queries, Summary *summaries, Error *error) {

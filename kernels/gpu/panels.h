@@ -1,5 +1,5 @@
 /* Lays a batch of queries across the columns of panels. Each takes whole lanes of the track that is emptier so far,
- * and runs on from one panel to the next. */
+ * or in folded teams of both, and runs on from one panel to the next. */
 #ifndef KINDRED_GPU_PANELS_H
 #define KINDRED_GPU_PANELS_H
 

@@ -40,7 +40,7 @@ static bool deal(LaunchPlan *schedule, const Shelves *shelves, const Panels *pan
             Slot *slot = &schedule->slots[schedule->slot_count - 1];
             slot->end_pass = (uint32_t)schedule->pass_count;
             /* Lanes read that far ahead. */
-            slot->edge_stride = MAX(slot->edge_stride, pass.steps + shelves->teams.lanes);
+            slot->edge_stride = MAX(slot->edge_stride, pass.steps + TEAM_DEPTH(shelves->teams.lanes));
         }
     }
     return true;

@@ -4,18 +4,26 @@
 
 enum { TARGETS_PER_LAUNCH = 1 << 16 };
 
-static bool shelve_targets(Gpu *gpu, Teams teams, Error *error) {
-    const SequenceSet *targets = &gpu->search->targets;
-    Shelves *shelves = &gpu->shelves;
+bool scorer_plan_shelves(Gpu *gpu, Error *error) {
+    Teams teams = gpu->forced_lanes ? teams_of_size(gpu->teams, gpu->forced_lanes)
+                                    : teams_choose(gpu->teams, gpu->search, gpu->batch);
     uint32_t first = search_first_target(gpu->search, gpu->batch.first);
-    if (gpu->shelved && shelves->targets.first == first && shelves->teams.lanes == teams.lanes) return true;
+    if (gpu->planned && gpu->shelves.targets.first == first && gpu->shelves.teams.lanes == teams.lanes) return true;
     gpu->shelved = false;
-    if (!shelves_plan(shelves, targets, first, gpu->target_base, teams, error) ||
-        !gpu_reserve(gpu, BUFFER_PLACES, targets->count * sizeof(TargetPlace), error) ||
+    gpu->planned = shelves_plan(&gpu->shelves, &gpu->search->targets, first, gpu->target_base, teams, error);
+    return gpu->planned;
+}
+
+static bool shelve_targets(Gpu *gpu, Error *error) {
+    if (gpu->shelved) return true;
+    const SequenceSet *targets = &gpu->search->targets;
+    const Shelves *shelves = &gpu->shelves;
+    uint32_t first = shelves->targets.first;
+    if (!gpu_reserve(gpu, BUFFER_PLACES, targets->count * sizeof(TargetPlace), error) ||
         !gpu_upload(gpu, BUFFER_PLACES, shelves->places + first, first * sizeof(TargetPlace),
                     gpu_row_size(gpu) * sizeof(TargetPlace), error) ||
         !gpu_send(gpu, BUFFER_CHUNK_COLUMNS, shelves->chunk_columns,
-                  shelves->count * teams.per_group * sizeof(uint32_t), error) ||
+                  shelves->count * shelves->teams.per_group * sizeof(uint32_t), error) ||
         !gpu_reserve(gpu, BUFFER_TEXT, shelves->text_size, error) ||
         !gpu_fill(gpu, BUFFER_TEXT, 0, FILLER, shelves->text_size, error))
         return false;
@@ -27,7 +35,8 @@ static bool shelve_targets(Gpu *gpu, Teams teams, Error *error) {
     return true;
 }
 
-static bool lay_out_queries(Gpu *gpu, Teams teams, Error *error) {
+static bool lay_out_queries(Gpu *gpu, Error *error) {
+    Teams teams = gpu->shelves.teams;
     return panels_plan(&gpu->panels, &gpu->search->queries, gpu->batch, teams, gpu_row_size(gpu), error) &&
            gpu_send(gpu, BUFFER_PANELS, gpu->panels.lanes, sizeof(PanelLane) * teams.lanes * gpu->panels.count, error);
 }
@@ -54,17 +63,16 @@ static double load_of(const Gpu *gpu, uint64_t done, uint32_t steps) {
 }
 
 bool scorer_run(Gpu *gpu, Error *error) {
-    Teams teams = gpu->forced_lanes ? teams_of_size(gpu->teams, gpu->forced_lanes)
-                                    : teams_choose(gpu->teams, gpu->search, gpu->batch);
-    if (!shelve_targets(gpu, teams, error) || !lay_out_queries(gpu, teams, error) || !share_out(gpu, error) ||
+    if (!scorer_plan_shelves(gpu, error) || !shelve_targets(gpu, error) || !lay_out_queries(gpu, error) ||
+        !share_out(gpu, error) ||
         !gpu_fill(gpu, BUFFER_SCORES, 0, 0, sizeof(int32_t) * gpu_row_size(gpu) * (gpu->batch.end - gpu->batch.first),
                   error))
         return false;
     const Scoring *scoring = &gpu->search->scoring;
-    ScoreLaunch launch = {.team_lanes = teams.lanes,
+    ScoreLaunch launch = {.team_lanes = gpu->shelves.teams.lanes,
                           .gap_first = scoring->gap_open + scoring->gap_extend,
                           .gap_extend = scoring->gap_extend};
-    LaunchPace *pace = teams.lanes == SMALL_TEAM ? &gpu->small_pace : &gpu->large_pace;
+    LaunchPace *pace = launch.team_lanes == SMALL_TEAM ? &gpu->small_pace : &gpu->large_pace;
     for (uint64_t done = 0; done < gpu->schedule.longest; done += launch.steps, launch.resume = 1) {
         uint32_t paced = pace_steps(pace, 1);
         launch.steps = (uint32_t)MIN(paced, gpu->schedule.longest - done);

@@ -6,7 +6,7 @@
 
 /* Every pass over a chunk costs a few idle steps and a new profile, which long chunks hide. Short ones make more
  * shelves of a small set, and need less scratch memory. */
-enum { LONG_CHUNK = 2048, SHORT_CHUNK = 256 };
+enum { LONG_CHUNK = 3072, SHORT_CHUNK = 256 };
 
 /* The targets that are not yet shelved. As the set is sorted, the first that fits a gap is the longest that does. */
 typedef struct {
@@ -42,7 +42,7 @@ static uint32_t stock_fitting(Stock *stock, uint32_t first, uint32_t room) {
 }
 
 static bool add_shelf(Shelves *shelves, Stock *stock, uint32_t rows, uint32_t *column, Error *error) {
-    uint32_t teams = shelves->teams.per_group, lag = shelves->teams.lanes - 1;
+    uint32_t teams = shelves->teams.per_group, lag = TEAM_DEPTH(shelves->teams.lanes) - 1;
     if (!ARRAY_RESERVE(shelves->shelves, shelves->capacity, shelves->count + 1) ||
         !ARRAY_RESERVE(shelves->chunk_columns, shelves->chunk_capacity, (shelves->count + 1) * teams))
         return FAIL_MEMORY(error);
@@ -84,7 +84,7 @@ bool shelves_plan(Shelves *shelves, const SequenceSet *targets, uint32_t first, 
     shelves->teams = teams;
     shelves->count = shelves->longest = 0;
     shelves->steps = 0;
-    shelves->text_size = teams.lanes; /* lanes that lag read fillers before the first chunk */
+    shelves->text_size = TEAM_DEPTH(teams.lanes); /* lanes that lag read fillers before the first chunk */
     /* Enough chunks for every team of the device, where the set is large enough for that. */
     uint64_t chunks = (uint64_t)teams.per_group * teams.groups, rounds = DIVIDE_UP(stock.rows, chunks * LONG_CHUNK);
     uint64_t usual = ok ? MAX(DIVIDE_UP(stock.rows, chunks * MAX(rounds, 1)), SHORT_CHUNK) : 0;
@@ -94,7 +94,7 @@ bool shelves_plan(Shelves *shelves, const SequenceSet *targets, uint32_t first, 
         /* A whole number of the longest target wastes little, even when no shorter one is left to fill the gaps. */
         ok = add_shelf(shelves, &stock, DIVIDE_UP(rows, longest) * longest, &column, error);
     }
-    shelves->text_size += teams.lanes; /* and all lanes read ahead */
+    shelves->text_size += TEAM_DEPTH(teams.lanes); /* and all lanes read ahead */
     free(stock.skip);
     return ok;
 }

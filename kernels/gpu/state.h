@@ -42,7 +42,7 @@ typedef struct {
     const Search *search;
     uint32_t target_base; /* where the targets start in BUFFER_RESIDUES */
     Shelves shelves;
-    bool shelved; /* the device holds the text of `shelves` */
+    bool planned, shelved; /* `shelves` are of this search; the device holds their text */
 
     Range batch;
     Panels panels;
@@ -73,7 +73,9 @@ static inline uint32_t gpu_row_size(const Gpu *gpu) {
     return gpu->shelves.targets.end - gpu->shelves.targets.first;
 }
 
-/* scorer.c: runs the scoring kernel over the batch. Scores may be saturated. */
+/* scorer.c: plans the shelves for the batch, without using the device, unless they stand already; runs the scoring
+ * kernel over the batch. Scores may be saturated. */
+bool scorer_plan_shelves(Gpu *gpu, Error *error);
 bool scorer_run(Gpu *gpu, Error *error);
 
 /* rows.c: makes the batch's scores exact and fills `summaries`; lists hits as Backend.list_hits does. */

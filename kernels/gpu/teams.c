@@ -2,8 +2,8 @@
 
 #include "kernels/base/array.h"
 
-/* What a step costs beside its columns, counted in columns: passing cells on, and fetching the next letter. */
-static const double STEP_COST = 1.5;
+/* In the time of one column: what a step costs beside its columns, and what a folded column costs. */
+static const double STEP_COST = 1.5, FOLDED_COST = 1.3;
 
 Teams teams_of_size(Teams teams, uint32_t lanes) {
     teams.per_group = teams.per_group * teams.lanes / lanes;
@@ -17,14 +17,15 @@ static double time_of(Teams teams, const Search *search, Range batch) {
     uint64_t lanes = 0;
     for (uint32_t query = batch.first; query < batch.end; query++)
         lanes += DIVIDE_UP(sequence_at(queries, query).length, teams_lane_columns(teams));
-    uint32_t longest_panels = DIVIDE_UP(sequence_at(queries, batch.first).length, PANEL_COLUMNS);
-    uint64_t panels = MAX(DIVIDE_UP(lanes, (uint64_t)teams.lanes * teams.tracks), longest_panels);
+    uint32_t longest_panels = DIVIDE_UP(sequence_at(queries, batch.first).length, PANEL_COLUMNS * teams_fold(teams));
+    uint64_t panels = MAX(DIVIDE_UP(lanes * teams_fold(teams), (uint64_t)teams.lanes * teams.tracks), longest_panels);
 
     uint32_t first = search_first_target(search, batch.first);
     double rows = targets->starts[targets->count] - targets->starts[first];
     double even = (double)panels * rows / teams.per_group / teams.groups;
-    double longest = (double)longest_panels * (sequence_at(targets, first).length + teams.lanes);
-    return MAX(even, longest) * (teams_lane_columns(teams) + STEP_COST);
+    double longest = (double)longest_panels * (sequence_at(targets, first).length + TEAM_DEPTH(teams.lanes));
+    double column_cost = teams_fold(teams) > 1 ? FOLDED_COST : 1;
+    return MAX(even, longest) * (column_cost * PANEL_COLUMNS / teams.lanes + STEP_COST);
 }
 
 Teams teams_choose(Teams teams, const Search *search, Range batch) {

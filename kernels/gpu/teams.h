@@ -16,8 +16,13 @@ typedef struct {
     uint32_t tracks;
 } Teams;
 
+/* How many tracks of a lane one query takes, and how many of its columns that makes. */
+static inline uint32_t teams_fold(Teams teams) {
+    return TEAM_IS_FOLDED(teams.lanes, teams.tracks) ? 2 : 1;
+}
+
 static inline uint32_t teams_lane_columns(Teams teams) {
-    return PANEL_COLUMNS / teams.lanes;
+    return PANEL_COLUMNS / teams.lanes * teams_fold(teams);
 }
 
 /* The same threads in teams of `lanes`. */

@@ -30,7 +30,7 @@ typedef struct {
     unsigned flags;
     int users; /* of the primary context */
     size_t held;
-    int objects; /* streams, events and libraries */
+    int objects; /* streams, events, libraries and page-locked memory */
     Card pocl;   /* opened at the first allocation */
 } FakeCard;
 

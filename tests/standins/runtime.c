@@ -1,6 +1,7 @@
 /* cudart's functions for cards, kernels, streams and events. All work is done at once, so there is nothing to await. */
 #include "tests/standins/machine.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 cudaError_t cudaSetDevice(int device) {
@@ -14,7 +15,7 @@ const char *cudaGetErrorString(cudaError_t error) {
     return error == cudaErrorMemoryAllocation ? "out of memory" : "a stand-in's error";
 }
 
-/* A stream, an event or a library is no more than its card's count of them. */
+/* A stream, an event, a library or page-locked memory is known only by its card's count of them. */
 static void *count_object(FakeCard *card, int change) {
     pthread_mutex_lock(&card->lock);
     card->objects += change;
@@ -108,5 +109,19 @@ cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end) 
     require_own(start);
     require_own(end);
     *ms = (float)(machine_last_launch() * 1e3);
+    return cudaSuccess;
+}
+
+cudaError_t cudaMallocHost(void **ptr, size_t size) {
+    CALLED(machine_current());
+    *ptr = malloc(size);
+    count_object(machine_card(machine_current()), 1);
+    return *ptr ? cudaSuccess : cudaErrorMemoryAllocation;
+}
+
+cudaError_t cudaFreeHost(void *ptr) {
+    CALLED(machine_current());
+    free(ptr);
+    count_object(machine_card(machine_current()), -1);
     return cudaSuccess;
 }

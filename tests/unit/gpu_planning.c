@@ -49,8 +49,8 @@ static const Teams LARGE_CARD = {SMALL_TEAM, 64, 132, 2};
 
 /* Goes through the text chunk by chunk, expecting the targets in the order of their columns. */
 static void check_text(const Shelves *shelves, const TargetPlace *by_column, uint32_t count) {
-    uint32_t teams = shelves->teams.per_group, lanes = shelves->teams.lanes;
-    uint32_t column = 0, text = lanes, longest = 0;
+    uint32_t teams = shelves->teams.per_group, depth = TEAM_DEPTH(shelves->teams.lanes);
+    uint32_t column = 0, text = depth, longest = 0;
     uint64_t steps = 0;
     for (const Shelf *shelf = shelves->shelves; shelf < shelves->shelves + shelves->count; shelf++) {
         EXPECT(shelf->text == text && shelf->steps % STEP_GRAIN == 0);
@@ -59,14 +59,14 @@ static void check_text(const Shelves *shelves, const TargetPlace *by_column, uin
             for (uint32_t vacant = text; column < count && by_column[column].text < text + shelf->steps; column++) {
                 uint32_t end = by_column[column].text + by_column[column].length + STEP_GRAIN; /* after its closers */
                 EXPECT(by_column[column].text >= vacant && (end - text) % STEP_GRAIN == 0);
-                EXPECT(end + lanes - 1 <= text + shelf->steps); /* the last lane gets there too */
+                EXPECT(end + depth - 1 <= text + shelf->steps); /* the last lane gets there too */
                 vacant = end;
             }
         }
         steps += shelf->steps;
         longest = MAX(longest, shelf->steps);
     }
-    EXPECT(column == count && shelves->text_size == text + lanes);
+    EXPECT(column == count && shelves->text_size == text + depth);
     EXPECT(shelves->steps == steps && shelves->longest == longest);
 }
 
@@ -95,10 +95,10 @@ START_TEST(shelves_hold_each_target_once_and_apart) {
 }
 END_TEST
 
-/* Follows one track through the panels, adding each query's columns to `placed`. */
+/* Follows one track through the panels, or both where they are folded, adding each query's columns to `placed`. */
 static void check_track(const Panels *panels, Teams teams, uint32_t track, const SequenceSet *set, Range queries,
                         uint32_t *placed) {
-    uint32_t bits = teams.tracks == 2 ? 0xffffU << 16 * track : UINT32_MAX, unfinished = UINT32_MAX;
+    uint32_t bits = teams.tracks > teams_fold(teams) ? 0xffffU << 16 * track : UINT32_MAX, unfinished = UINT32_MAX;
     for (uint32_t i = 0; i < panels->count * teams.lanes; i++) {
         const PanelLane *lane = &panels->lanes[i];
         EXPECT((lane->continues & bits) == (unfinished == UINT32_MAX ? 0 : bits));
@@ -106,10 +106,11 @@ static void check_track(const Panels *panels, Teams teams, uint32_t track, const
         uint32_t row = lane->scores[track] / ROW_SIZE, query = queries.first + row;
         EXPECT(lane->scores[track] % ROW_SIZE == 0 && query < queries.end);
         EXPECT(unfinished == UINT32_MAX ? !placed[query] : query == unfinished);
-        EXPECT(lane->start[track] == set->starts[query] + placed[query]);
-        EXPECT(lane->columns[track] == MIN(length_at(set, query) - placed[query], PANEL_COLUMNS / teams.lanes));
         EXPECT(panels->spans[row].first <= i / teams.lanes && i / teams.lanes < panels->spans[row].end);
-        placed[query] += lane->columns[track];
+        for (uint32_t part = track; part < track + teams_fold(teams); placed[query] += lane->columns[part++]) {
+            EXPECT(lane->start[part] == set->starts[query] + placed[query] && lane->scores[part] == row * ROW_SIZE);
+            EXPECT(lane->columns[part] == MIN(length_at(set, query) - placed[query], PANEL_COLUMNS / teams.lanes));
+        }
         unfinished = placed[query] < length_at(set, query) ? query : UINT32_MAX;
     }
 }
@@ -125,7 +126,7 @@ START_TEST(panels_hold_each_query_whole_within_its_span) {
         Error error;
         Teams teams = any_teams(&random);
         ASSERT_OK(panels_plan(&panels, &set, queries, teams, ROW_SIZE, &error));
-        for (uint32_t track = 0; track < teams.tracks; track++)
+        for (uint32_t track = 0; track < teams.tracks; track += teams_fold(teams))
             check_track(&panels, teams, track, &set, queries, placed);
         EXPECT(panels.query_count == queries.end - queries.first);
         Range before = {0, 0};
@@ -192,7 +193,7 @@ static void check_slots(const LaunchPlan *schedule, Teams teams) {
         uint64_t steps = 0;
         for (; next < slot->end_pass; next++) {
             const Pass *pass = &schedule->passes[next];
-            EXPECT(slot->edge_stride >= pass->steps + teams.lanes);
+            EXPECT(slot->edge_stride >= pass->steps + TEAM_DEPTH(teams.lanes));
             steps += (uint64_t)(pass->end_panel - pass->first_panel) * pass->steps;
         }
         EXPECT(schedule->slot_steps[i] == steps);
@@ -243,10 +244,9 @@ START_TEST(teams_are_large_only_where_one_pair_would_hold_up_the_batch) {
     ck_assert(for_all.lanes == SMALL_TEAM && for_all.per_group == 64);
     ck_assert(for_one.lanes == LARGE_TEAM && for_one.per_group == 16);
 
-    /* On a small device even one query gives every team more to do than the longest target. */
-    set_free(search.queries);
-    search.queries = set_of_lengths(&random, 1, 2 * PANEL_COLUMNS, 2 * PANEL_COLUMNS);
-    ck_assert_uint_eq(teams_choose((Teams){SMALL_TEAM, 32, 4, 2}, &search, (Range){0, 1}).lanes, SMALL_TEAM);
+    /* On a small device even a few queries give every team more to do than the longest pair. */
+    ck_assert_uint_eq(teams_choose(LARGE_CARD, &search, (Range){1996, 2000}).lanes, LARGE_TEAM);
+    ck_assert_uint_eq(teams_choose((Teams){SMALL_TEAM, 32, 4, 2}, &search, (Range){1996, 2000}).lanes, SMALL_TEAM);
     set_free(search.queries);
     set_free(search.targets);
 }
