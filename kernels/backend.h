@@ -20,7 +20,6 @@ typedef struct {
     uint32_t index;      /* which of the back end's devices */
     const char *vendor;  /* OpenCL: BOINC's gpu_type, and `index` counts that vendor's GPUs; NULL counts all devices */
     const char *variant; /* forces a SIMD level or a kernel variant; NULL takes the best */
-    uint32_t team_lanes; /* GPUs only, for tests: forces SMALL_TEAM or LARGE_TEAM; 0 takes the faster for each batch */
     unsigned threads;    /* CPU only; 0 means 1 */
     const char *library_folder; /* where to look for a DLL that we ship, before our own module's folder; may be NULL */
     Gate gate;
@@ -46,6 +45,9 @@ typedef struct {
     const Backend *backend;
     DeviceInfo info;
     bool walks_paths; /* `align` itself adds up every path, and leaves empty one that misses its hit's score */
+    /* A device may have several ways to score, and choose one for each batch. So that tests reach them all, the caller
+     * may set `way` from 1 to `ways` before `score`. Both are otherwise 0. */
+    uint32_t ways, way;
     /* Set by `load`: */
     uint32_t batch_limit; /* the most queries that one `score` takes; at least 1 */
     uint32_t batch_grain; /* the query residues under which a batch wastes much of the device */

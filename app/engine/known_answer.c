@@ -12,7 +12,7 @@
 #include <string.h>
 
 /* The hash of the search's records, as the plain C reference computes them. */
-static const char ANSWER[] = "e45fee79e63cc3f167fa0a08babff22a";
+static const char ANSWER[] = "f65fcda03e170a94435e028afd9f7392";
 
 enum {
     HEAVY_CODES = 12,
@@ -74,7 +74,7 @@ static SequenceSet copy_set(Random *random, const uint8_t *ancestor, const Copy 
 void known_answer_init(KnownAnswer *test) {
     Random random = {1};
     Search *search = &test->search;
-    *search = (Search){.scoring = {.gap_open = 11, .gap_extend = 2}};
+    *search = (Search){.scoring = {.gap_open = 11, .gap_extend = 1}}; /* the usual costs have code of their own */
     for (int a = 0; a < ALPHABET_SIZE; a++)
         for (int b = 0; b <= a; b++)
             search->scoring.matrix[a][b] = search->scoring.matrix[b][a] = (int8_t)draw_score(&random, a, b);
@@ -100,10 +100,26 @@ static bool put_piece(const Search *search, Device *device, Piece *piece, Bytes 
     return !records->failed || FAIL_MEMORY(error);
 }
 
+/* So small a search would otherwise never reach the way that real work takes. */
+static bool score_every_way(Device *device, Range batch, Summary *summaries, Error *error) {
+    Summary others[KNOWN_QUERIES];
+    device->way = MIN(device->ways, 1);
+    bool ok = device->backend->score(device, batch, summaries, error);
+    while (ok && device->way < device->ways) {
+        device->way++;
+        ok = device->backend->score(device, batch, others, error);
+        for (uint32_t i = 0; ok && i < batch.end - batch.first; i++)
+            ok = others[i].digest == summaries[i].digest ||
+                 FAIL(error, ERROR_MISCALCULATION, "its ways of scoring disagree");
+    }
+    device->way = 0;
+    return ok;
+}
+
 /* A batch of this search is always one piece. */
 static bool put_batch(const Search *search, Device *device, Range batch, Bytes *records, Error *error) {
     Summary summaries[KNOWN_QUERIES];
-    if (!device->backend->score(device, batch, summaries, error)) return false;
+    if (!score_every_way(device, batch, summaries, error)) return false;
     Piece *piece = piece_create(search, batch, summaries);
     bool ok = piece ? put_piece(search, device, piece, records, error) : FAIL_MEMORY(error);
     piece_free(piece);

@@ -89,7 +89,7 @@ static bool open_device(const DeviceOptions *options, Device **device, Error *er
     DeviceInfo info;
     Card card;
     return inspect(&api, options, &info, &card, error) && cuda_link_open(&api, (int)options->index, &card, error) &&
-           gpu_create(&cuda_backend, &card, &info, options, device, error);
+           gpu_create(&cuda_backend, &card, &info, options->gate, device, error);
 }
 
 const Backend cuda_backend = {

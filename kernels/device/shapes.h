@@ -87,7 +87,7 @@ typedef struct {
 
 /* Tracing; see trace.h and sweep.h. */
 #define TRACE_LANES 32
-#define TRACE_GROUPS_PER_UNIT 24 /* enough to keep a unit busy while some of them walk */
+#define TRACE_GROUPS_PER_UNIT 16 /* enough to keep a unit busy while some of them walk */
 #define TRACE_LANE_COLUMNS 8
 #define TRACE_COLUMNS (TRACE_LANES * TRACE_LANE_COLUMNS)
 #define TRACE_STATE_WORDS (2 * TRACE_LANE_COLUMNS + 5)

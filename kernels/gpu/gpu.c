@@ -10,19 +10,19 @@
 /* With the largest blocks and their text, these keep a device under 1 GB. Small cards get less. */
 enum { SCRATCH_LIMIT = 432 << 20, SCORES_LIMIT = 192 << 20, MOST_QUERIES = 1 << 16, LARGEST_GRAIN = 1 << 20 };
 
-bool gpu_create(const Backend *backend, const Card *card, const DeviceInfo *info, const DeviceOptions *options,
-                Device **device, Error *error) {
+bool gpu_create(const Backend *backend, const Card *card, const DeviceInfo *info, Gate gate, Device **device,
+                Error *error) {
     Gpu *gpu = calloc(1, sizeof *gpu);
     if (!gpu) {
         card->driver->close(card->link);
         return FAIL_MEMORY(error);
     }
-    gpu->device = (Device){.backend = backend, .info = *info, .walks_paths = true};
+    gpu->device =
+        (Device){.backend = backend, .info = *info, .walks_paths = true, .ways = 2 /* small and large teams */};
     gpu->card = *card;
-    gpu->gate = options->gate;
+    gpu->gate = gate;
     gpu->teams =
         (Teams){SMALL_TEAM, card->group_size / SMALL_TEAM, card->units * card->groups_per_unit, card->variant->tracks};
-    gpu->forced_lanes = options->team_lanes;
     gpu->scratch_limit = MIN(MIN(info->memory_bytes / 4, card->largest_buffer), SCRATCH_LIMIT);
     gpu->scores_limit = MIN(info->memory_bytes / 16, SCORES_LIMIT);
     gpu->small_pace = gpu->large_pace = gpu->trace_pace = pace_start();

@@ -5,8 +5,8 @@
 #include "kernels/gpu/driver.h"
 
 /* Makes a device of an open card, which it closes on failure. */
-bool gpu_create(const Backend *backend, const Card *card, const DeviceInfo *info, const DeviceOptions *options,
-                Device **device, Error *error);
+bool gpu_create(const Backend *backend, const Card *card, const DeviceInfo *info, Gate gate, Device **device,
+                Error *error);
 
 bool gpu_load(Device *device, const Search *search, Error *error);
 bool gpu_score(Device *device, Range queries, Summary *summaries, Error *error);

@@ -5,8 +5,9 @@
 enum { TARGETS_PER_LAUNCH = 1 << 16 };
 
 bool scorer_plan_shelves(Gpu *gpu, Error *error) {
-    Teams teams = gpu->forced_lanes ? teams_of_size(gpu->teams, gpu->forced_lanes)
-                                    : teams_choose(gpu->teams, gpu->search, gpu->batch);
+    uint32_t way = gpu->device.way;
+    Teams teams = way ? teams_of_size(gpu->teams, way == 1 ? SMALL_TEAM : LARGE_TEAM)
+                      : teams_choose(gpu->teams, gpu->search, gpu->batch);
     uint32_t first = search_first_target(gpu->search, gpu->batch.first);
     if (gpu->planned && gpu->shelves.targets.first == first && gpu->shelves.teams.lanes == teams.lanes) return true;
     gpu->shelved = false;

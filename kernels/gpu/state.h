@@ -36,7 +36,6 @@ typedef struct {
     size_t sizes[BUFFER_COUNT];
     uint64_t scratch_limit, scores_limit; /* in bytes */
     Teams teams;                          /* small ones */
-    uint32_t forced_lanes;                /* see DeviceOptions */
     LaunchPace small_pace, large_pace, trace_pace;
 
     const Search *search;

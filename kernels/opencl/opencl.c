@@ -150,7 +150,7 @@ static bool open_device(const DeviceOptions *options, Device **device, Error *er
     return find(&census, options, &found, error) &&
            inspect(&census.api, found, options->variant, &info, &card, error) &&
            opencl_link_open(&census.api, found->id, &card, error) &&
-           gpu_create(&opencl_backend, &card, &info, options, device, error);
+           gpu_create(&opencl_backend, &card, &info, options->gate, device, error);
 }
 
 const Backend opencl_backend = {

@@ -2,7 +2,6 @@
 #include "app/engine/devices.h"
 #include "kernels/base/clock.h"
 #include "kernels/base/parallel.h"
-#include "kernels/gpu/teams.h"
 #include "tests/support/conformance.h"
 
 #include <getopt.h>
@@ -11,9 +10,8 @@
 
 static const char USAGE[] =
     "usage: conformance [--full] [--seed N] [--case PREFIX] [--device N] [--threads N] [--describe]\n"
-    "                   BACKEND[:VARIANT][/8|/32]...\n"
-    "Compares back ends with the reference. The number forces the lanes of a GPU's teams.\n"
-    "Example: conformance --full cuda:dpx/8 cuda:half2 cpu:avx2\n";
+    "                   BACKEND[:VARIANT]...\n"
+    "Compares back ends with the reference. Example: conformance --full cuda:dpx cuda:half2 cpu:avx2\n";
 
 typedef struct {
     ConformanceSize size;
@@ -25,12 +23,6 @@ typedef struct {
 } Request;
 
 static bool add_subject(Request *request, char *name, DeviceOptions options) {
-    char *slash = strchr(name, '/');
-    if (slash) {
-        *slash = '\0';
-        options.team_lanes = (uint32_t)strtoul(slash + 1, NULL, 10);
-        if (options.team_lanes != SMALL_TEAM && options.team_lanes != LARGE_TEAM) return false;
-    }
     char *colon = strchr(name, ':');
     if (colon) {
         *colon = '\0';

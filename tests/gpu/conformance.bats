@@ -3,8 +3,7 @@
 
 load ../helpers/common
 
-# need_gpu BACKEND VARIANT...: sets SUBJECTS to those that device 0 can run, with teams of either size. Skips the test
-# if it is no usable GPU.
+# need_gpu BACKEND VARIANT...: sets SUBJECTS to those that device 0 can run, and skips the test if it is no usable GPU.
 need_gpu() {
     local backend=$1 variant
     shift
@@ -18,7 +17,7 @@ need_gpu() {
         if [[ $output == *"needs compute capability"* ]]; then
             echo "SKIP ${output#Bail out! }" >&3
         else
-            SUBJECTS+=("$backend:$variant/8" "$backend:$variant/32")
+            SUBJECTS+=("$backend:$variant")
         fi
     done
 }

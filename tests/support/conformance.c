@@ -85,14 +85,23 @@ static bool check_stops(Conformance *suite, const Answer *answer, Device *device
     }
 }
 
+/* Whole batches go each of the device's ways in turn; ragged ones as it chooses. */
+static bool check_ways(const Answer *answer, Device *device, Error *error) {
+    bool ok = true;
+    for (device->way = MIN(device->ways, 1); ok && device->way <= device->ways; device->way++)
+        ok = answer_check(answer, device, NULL, error) || FAIL_IN(error, "way %u", device->way);
+    device->way = 0;
+    return ok;
+}
+
 static bool check_devices(Conformance *suite, const Answer *answer, Drive drive, Random random, Error *error) {
     for (size_t i = 0; i < suite->count; i++) {
         Device *device = suite->devices[i];
         Random ragged = random;
         bool ok = drive == DRIVE_STOPPED ? check_stops(suite, answer, device, error)
-                                         : answer_check(answer, device, NULL, error) &&
+                                         : check_ways(answer, device, error) &&
                                                (drive != DRIVE_RAGGED || answer_check(answer, device, &ragged, error));
-        if (!ok) return FAIL_IN(error, "subject %zu, %s %s", i + 1, device->backend->name, device->info.variant);
+        if (!ok) return FAIL_IN(error, "%s %s", device->backend->name, device->info.variant);
     }
     return true;
 }

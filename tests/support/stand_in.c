@@ -32,6 +32,7 @@ static bool open_device(const DeviceOptions *options, Device **device, Error *er
     *state = (State){.device.backend = &stand_in_backend, .model = &stand_ins[options->index], .gate = options->gate};
     snprintf(state->device.info.name, sizeof state->device.info.name, "Stand-in %u", options->index);
     state->device.info.is_gpu = state->model->is_gpu;
+    state->device.ways = state->model->ways;
     state->model->opens++;
     *device = &state->device;
     return cpu_backend.open(&(DeviceOptions){.gate = options->gate}, &state->cpu, error);
@@ -69,7 +70,8 @@ static bool break_down(State *state, ErrorKind kind, Error *error) {
 static bool score(Device *device, Range queries, Summary *summaries, Error *error) {
     State *state = state_of(device);
     if (queries.first >= queries.end || queries.end - queries.first > device->batch_limit) ck_abort_msg("a bad batch");
-    bool faulty = state->faulty && queries.end > state->model->first_faulty_query;
+    bool faulty =
+        state->faulty && queries.end > state->model->first_faulty_query && device->way == state->model->faulty_way;
     state->fault = faulty ? state->model->fault : FAULT_NONE;
     if (state->fault == FAULT_LOST) return break_down(state, ERROR_DEVICE_LOST, error);
     if (!cpu_backend.score(state->cpu, queries, summaries, error)) return false;

@@ -28,6 +28,7 @@ typedef struct {
     Fault fault;
     int faulty_loads;            /* the fault lasts for this many more calls of `load` */
     uint32_t first_faulty_query; /* batches that end before it are sound */
+    uint32_t ways, faulty_way;   /* if there are ways, only that one has the fault */
     /* Counted by the device: */
     atomic_int opens, closes, batches, queries;
 } StandIn;

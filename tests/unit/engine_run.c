@@ -145,6 +145,13 @@ START_TEST(a_faulty_device_has_two_tries_at_the_known_answer) {
     ASSERT_OK(stand_in_engine(1, (Gate){0}, &engine, &error));
 }
 
+START_TEST(the_known_answer_tries_every_way_of_scoring) {
+    stand_ins[0] = (StandIn){.fault = FAULT_LOW_SCORE, .faulty_loads = 2, .ways = 3, .faulty_way = _i};
+    ASSERT_FAILS(stand_in_engine(1, (Gate){0}, &engine, &error), ERROR_MISCALCULATION, "ways of scoring disagree");
+    ASSERT_OK(stand_in_engine(1, (Gate){0}, &engine, &error));
+    ck_assert_uint_eq(engine_device(engine, 0)->way, 0);
+}
+
 static const struct {
     Fault fault;
     bool shows_on_a_cpu;
@@ -272,6 +279,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_sink_can_end_a_run_and_the_engine_runs_again);
     tcase_add_test(tests, the_known_answer_reaches_every_kernel);
     tcase_add_loop_test(tests, a_faulty_device_has_two_tries_at_the_known_answer, FAULT_LOW_SCORE, FAULT_LOST);
+    tcase_add_loop_test(tests, the_known_answer_tries_every_way_of_scoring, 1, 4);
     tcase_add_loop_test(tests, a_fault_is_retried_once, 0, COUNT_OF(FAULTS));
     tcase_add_test(tests, a_path_that_breaks_only_the_tie_rule_is_caught);
     tcase_add_test(tests, a_retry_goes_on_after_the_queries_that_the_sink_has);
