@@ -2,6 +2,7 @@
 #include "kernels/opencl/opencl.h"
 
 #include "kernels/base/array.h"
+#include "kernels/device/shapes.h"
 #include "kernels/gpu/gpu.h"
 #include "kernels/opencl/link.h"
 
@@ -10,6 +11,11 @@
 #include <string.h>
 
 enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64, LARGEST_GROUP = 256, LOCAL_MEMORY = 32 << 10 };
+
+_Static_assert(sizeof(uint32_t[DEVICE_LETTERS][PANEL_COLUMNS]) + sizeof(PanelLane[LARGE_TEAM]) +
+                       sizeof(uint64_t[2 * LARGEST_GROUP + 2]) <=
+                   LOCAL_MEMORY,
+               "the scoring kernel's profile, lanes and exchange must fit the least local memory");
 
 typedef struct {
     cl_device_id id;

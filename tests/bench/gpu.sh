@@ -23,10 +23,10 @@ lengths() {
     echo "$WORK/$1-$2-$3.faa"
 }
 
-# plan_scoring QUERIES DATABASE: a job in which no pair is a hit, so that nothing is aligned.
+# plan_scoring QUERIES DATABASE [OPTION]...: a job in which no pair is a hit, so that nothing is aligned.
 plan_scoring() {
     rm -rf "$WORK/job"
-    "$KINDRED" plan -q "$1" -d "$2" --job "$WORK/job" --masking none --min-score 1000000 &>"$WORK/stderr"
+    "$KINDRED" plan -q "$1" -d "$2" --job "$WORK/job" --masking none --min-score 1000000 "${@:3}" &>"$WORK/stderr"
 }
 
 # score BACKEND [VARIANT]: sets TCUPS and DETAILS for the planned job.
@@ -86,6 +86,12 @@ if grep -qE '^opencl +0 .*: usable' <<<"$DEVICES"; then
 else
     skip "OpenCL" "there is no usable device"
 fi
+for scheme in "BLOSUM80 10 1" "BLOSUM45 13 3"; do
+    read -r matrix open extend <<<"$scheme"
+    plan_scoring "$QUERY" "$DB22" --matrix "$matrix" --gapopen "$open" --gapextend "$extend"
+    score cuda
+    report "  with $matrix $open/$extend" "$TCUPS TCUPS ($DETAILS)"
+done
 
 whole "QUERY x DBx22, whole process" "$PEER_TIME" -q "$QUERY" -d "$DB22" --masking none
 whole "  with default masking" "$PEER_TIME" -q "$QUERY" -d "$DB22"
@@ -94,7 +100,7 @@ whole "DB all-vs-all, whole process" "15 s" -q "$(workload DB)" --masking none
 against_peer "Proteins under 100 residues" "$(lengths QUERY 1 99)" "$(lengths DBx22 1 99)" "1x" 5
 against_peer "Proteins over 2,000 residues" "$(lengths QUERY 2001 100000)" "$(lengths DBx22 2001 100000)" "1x" 3
 awk '/^>/ { records++ } records == 1' "$(lengths QUERY 400 500)" >"$WORK/one.faa"
-against_peer "One query of $(residues "$WORK/one.faa") residues x DBx22" "$WORK/one.faa" "$DB22" "1x" 3
+against_peer "One query of $(residues "$WORK/one.faa") residues x DBx22" "$WORK/one.faa" "$DB22" "1x" 5
 if peer "$WORK/one.faa" "$DB22" --uploadFull; then
     report "  over its $PEER_TCUPS TCUPS with its upload left out" "$(calculate "$TCUPS / $PEER_TCUPS")x"
 fi

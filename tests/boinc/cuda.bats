@@ -196,7 +196,7 @@ inject() {
     run --separate-stderr env STANDIN_FAIL="$1 $2 999" STANDIN_LOG=calls kindred_cuda
     grep -q '^failed' calls || fail "$1 was not called $2 times" || return
     case $1 in
-    cuDriverGetVersion | cudaFree | *Destroy | *Unload | *Release)
+    cuDriverGetVersion | cudaFree* | *Destroy | *Unload | *Release)
         ((status == 0)) || fail "$1 $2: exit $status: $stderr" || return
         assert_same_file result "$EXPECTED"
         ;;

@@ -22,7 +22,7 @@ static SequenceSet set_of_lengths(Random *random, uint32_t count, uint32_t short
         uint32_t fall = (length - shortest) / (i < 4 ? 2 : count / 4 + 1) + (random_below(random, count) < longest);
         length -= MIN(generate_between(random, 0, fall), length - shortest);
     }
-    return (SequenceSet){calloc(starts[count], 1), starts, count};
+    return (SequenceSet){calloc(starts[count] + 1, 1), starts, count};
 }
 
 static void set_free(SequenceSet set) {
@@ -98,7 +98,8 @@ END_TEST
 /* Follows one track through the panels, or both where they are folded, adding each query's columns to `placed`. */
 static void check_track(const Panels *panels, Teams teams, uint32_t track, const SequenceSet *set, Range queries,
                         uint32_t *placed) {
-    uint32_t bits = teams.tracks > teams_fold(teams) ? 0xffffU << 16 * track : UINT32_MAX, unfinished = UINT32_MAX;
+    uint32_t bits = teams.tracks > teams_fold(teams) ? (track ? 0xffff0000U : 0xffffU) : UINT32_MAX,
+             unfinished = UINT32_MAX;
     for (uint32_t i = 0; i < panels->count * teams.lanes; i++) {
         const PanelLane *lane = &panels->lanes[i];
         EXPECT((lane->continues & bits) == (unfinished == UINT32_MAX ? 0 : bits));
