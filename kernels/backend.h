@@ -44,7 +44,7 @@ typedef struct Backend Backend;
 typedef struct {
     const Backend *backend;
     DeviceInfo info;
-    bool walks_paths; /* `align` itself adds up every path, and leaves empty one that misses its hit's score */
+    bool walks_paths; /* `align` itself adds up every path, and leaves it empty if its hit's score is wrong */
     /* A device may have several ways to score, and choose one for each batch. So that tests reach them all, the caller
      * may set `way` from 1 to `ways` before `score`. Both are otherwise 0. */
     uint32_t ways, way;

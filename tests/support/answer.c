@@ -112,7 +112,7 @@ static bool name_pair(const Search *search, uint32_t query, uint32_t target, Err
                    sequence_at(&search->queries, query).length, target, sequence_at(&search->targets, target).length);
 }
 
-static bool check_query(const Answer *answer, Device *device, uint32_t query, Summary summary, Error *error) {
+static bool check_scores(const Answer *answer, Device *device, uint32_t query, Error *error) {
     const Search *search = &answer->search;
     const int32_t *expected = scores_of(answer, query);
     int32_t *scores = malloc(search->targets.count * sizeof *scores);
@@ -125,8 +125,14 @@ static bool check_query(const Answer *answer, Device *device, uint32_t query, Su
         ok = name_pair(search, query, target, error);
     }
     free(scores);
-    if (!ok) return false;
-    Summary right = summary_of_scores(search, query, expected);
+    return ok;
+}
+
+/* The digest covers every score, so of very many queries it is enough to read some, and any whose digest is wrong. */
+static bool check_query(const Answer *answer, Device *device, uint32_t query, Summary summary, Error *error) {
+    Summary right = summary_of_scores(&answer->search, query, scores_of(answer, query));
+    bool is_read = query % DIVIDE_UP(answer->search.queries.count, 2000) == 0 || summary.digest != right.digest;
+    if (is_read && !check_scores(answer, device, query, error)) return false;
     if (summary.hit_count != right.hit_count)
         return DIFFERS(error, "query %u counts %u hits, not %u", query, summary.hit_count, right.hit_count);
     return summary.digest == right.digest || DIFFERS(error, "query %u has the wrong digest", query);
@@ -152,12 +158,14 @@ static bool check_hit(const HitList *list, const Hit *hit, const HitList *right_
     return true;
 }
 
-/* A device that says it walks its paths must notice a hit whose score its path does not reach. */
+/* A device that says it walks its paths must notice a hit whose score is not its pair's, be it higher or lower. */
 static bool check_walking(Device *device, Hit hit, Error *error) {
     HitList list = {0};
     bool ok = hit_list_add(&list, hit.query, hit.target, hit.score + 1, error) &&
-              device->backend->align(device, &list, error) &&
-              (!list.hits[0].run_count || DIFFERS(error, "a path passed for a score that it does not reach"));
+              (hit.score == 1 || hit_list_add(&list, hit.query, hit.target, hit.score - 1, error)) &&
+              device->backend->align(device, &list, error);
+    for (size_t i = 0; ok && i < list.count; i++)
+        ok = !list.hits[i].run_count || DIFFERS(error, "a path passed for %d, not %d", list.hits[i].score, hit.score);
     hit_list_free(&list);
     return ok;
 }
@@ -193,8 +201,7 @@ static bool check_batch(const Answer *answer, Device *device, Range batch, Rando
     for (uint32_t query = batch.first; ok && query < batch.end; query++)
         ok = check_query(answer, device, query, summaries[query - batch.first], error);
     /* The scores must outlast the alignment of their hits. */
-    ok = ok && check_hits(answer, device, batch, ragged, error) &&
-         check_query(answer, device, batch.first, summaries[0], error);
+    ok = ok && check_hits(answer, device, batch, ragged, error) && check_scores(answer, device, batch.first, error);
     free(summaries);
     return ok;
 }
