@@ -130,6 +130,9 @@ void gpu_close(Device *device) {
     shelves_free(&gpu->shelves);
     panels_free(&gpu->panels);
     schedule_free(&gpu->schedule);
+    wave_free(&gpu->wave);
+    free(gpu->results);
+    free(gpu->runs);
     free(gpu->requests);
     free(gpu->summaries);
     free(gpu);

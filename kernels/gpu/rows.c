@@ -36,6 +36,7 @@ static bool list(Gpu *gpu, Range rows, bool saturated, HitList *hits, Error *err
         count += listed_in(gpu, row, saturated);
     }
     if (!count) return true;
+    if (!ARRAY_RESERVE(hits->hits, hits->capacity, hits->count + count)) return FAIL_MEMORY(error);
     ScoreEntry *entries = calloc(count, sizeof *entries);
     if (!entries) return FAIL_MEMORY(error);
     bool ok = gpu_upload(gpu, BUFFER_REQUESTS, gpu->requests + rows.first, rows.first * sizeof(RowRequest),

@@ -5,6 +5,7 @@
 #include "kernels/gpu/driver.h"
 #include "kernels/gpu/pace.h"
 #include "kernels/gpu/schedule.h"
+#include "kernels/gpu/wave.h"
 
 typedef enum {
     BUFFER_MATRIX,
@@ -49,6 +50,12 @@ typedef struct {
     RowRequest *requests;  /* for each query of the batch */
     RowSummary *summaries; /* likewise */
     size_t request_capacity, summary_capacity;
+
+    /* Kept from batch to batch: fresh memory for each would cost a fast card's host a part of a core. */
+    Wave wave;
+    TraceResult *results;
+    Run *runs;
+    size_t result_capacity, run_capacity;
 } Gpu;
 
 /* Makes a buffer hold at least `size` bytes. One that has to grow loses its content. */

@@ -1,9 +1,6 @@
 /* Runs the pair kernel over a list of hits, in waves that fit the scratch memory, a short launch at a time. */
 #include "kernels/base/array.h"
 #include "kernels/gpu/state.h"
-#include "kernels/gpu/wave.h"
-
-#include <stdlib.h>
 
 /* About how many groups load a compute unit fully. More slow each other down. */
 enum { FULL_LOAD = 8 };
@@ -48,7 +45,8 @@ static bool run_to_end(Gpu *gpu, Wave *wave, Error *error) {
     return true;
 }
 
-static bool collect_paths(Gpu *gpu, const Wave *wave, const TraceResult *results, HitList *hits, Error *error) {
+static bool collect_paths(Gpu *gpu, const Wave *wave, HitList *hits, Error *error) {
+    const TraceResult *results = gpu->results;
     uint64_t run_count = 0;
     for (uint32_t i = 0; i < wave->count; i++) run_count += results[i].run_count;
     bool possible = run_count <= wave->most_runs;
@@ -56,41 +54,38 @@ static bool collect_paths(Gpu *gpu, const Wave *wave, const TraceResult *results
         possible = possible && (uint64_t)results[i].first_run + results[i].run_count <= run_count;
     if (!possible) return FAIL(error, ERROR_MISCALCULATION, "the GPU returned impossible alignments");
 
-    size_t size = (size_t)run_count * sizeof(Run);
-    Run *runs = malloc(size + 1);
-    bool ok = (runs || FAIL_MEMORY(error)) &&
-              (!size || gpu_download(gpu, BUFFER_SCRATCH, runs, TRACE_PATHS * sizeof(Run), size, error));
-    for (uint32_t i = 0; ok && i < wave->count; i++) {
+    if (!ARRAY_RESERVE(gpu->runs, gpu->run_capacity, (size_t)run_count + 1) ||
+        !ARRAY_RESERVE(hits->runs, hits->run_capacity, hits->run_count + (size_t)run_count))
+        return FAIL_MEMORY(error);
+    if (run_count && !gpu_download(gpu, BUFFER_SCRATCH, gpu->runs, TRACE_PATHS * sizeof(Run),
+                                   (size_t)run_count * sizeof(Run), error))
+        return false;
+    for (uint32_t i = 0; i < wave->count; i++) {
         const TraceResult *result = &results[i];
+        const TracePair *pair = &wave->pairs[wave->first + i];
         size_t index = wave->order[wave->first + i];
-        const Hit *hit = &hits->hits[index];
-        Layout layout = layout_of_hit(gpu->search, hit);
-        bool sound = result->score == hit->score && result->path_score == hit->score;
-        Trace trace = {result->row, result->column, runs + result->first_run, sound ? result->run_count : 0};
-        ok = hit_list_set_path(hits, index, &layout, &trace, error);
+        bool sound = result->score == pair->score && result->path_score == pair->score;
+        Layout layout = layout_of_hit(gpu->search, &hits->hits[index]);
+        Trace trace = {result->row, result->column, gpu->runs + result->first_run, sound ? result->run_count : 0};
+        if (!hit_list_set_path(hits, index, &layout, &trace, error)) return false;
     }
-    free(runs);
-    return ok;
+    return true;
 }
 
 static bool collect(Gpu *gpu, const Wave *wave, HitList *hits, Error *error) {
-    TraceResult *results = calloc(wave->count, sizeof *results);
-    bool ok = (results || FAIL_MEMORY(error)) &&
-              gpu_download(gpu, BUFFER_RESULTS, results, 0, wave->count * sizeof *results, error) &&
-              (!wave->with_paths || collect_paths(gpu, wave, results, hits, error));
-    for (uint32_t i = 0; ok && !wave->with_paths && i < wave->count; i++)
-        hits->hits[wave->order[wave->first + i]].score = results[i].score;
-    free(results);
-    return ok;
+    if (!ARRAY_RESERVE(gpu->results, gpu->result_capacity, wave->count)) return FAIL_MEMORY(error);
+    if (!gpu_download(gpu, BUFFER_RESULTS, gpu->results, 0, wave->count * sizeof(TraceResult), error)) return false;
+    if (wave->with_paths) return collect_paths(gpu, wave, hits, error);
+    for (uint32_t i = 0; i < wave->count; i++) hits->hits[wave->order[wave->first + i]].score = gpu->results[i].score;
+    return true;
 }
 
 bool tracer_run(Gpu *gpu, HitList *hits, bool with_paths, Error *error) {
     if (!hits->count) return true;
-    Wave wave;
-    bool ok = wave_start(&wave, gpu->search, gpu->target_base, hits, with_paths,
-                         gpu->card.units * TRACE_GROUPS_PER_UNIT, error);
-    for (; ok && wave.first < hits->count; wave.first += wave.count)
-        ok = begin(gpu, &wave, error) && run_to_end(gpu, &wave, error) && collect(gpu, &wave, hits, error);
-    wave_free(&wave);
+    Wave *wave = &gpu->wave;
+    bool ok = wave_start(wave, gpu->search, gpu->target_base, hits, with_paths, gpu->card.units * TRACE_GROUPS_PER_UNIT,
+                         error);
+    for (; ok && wave->first < hits->count; wave->first += wave->count)
+        ok = begin(gpu, wave, error) && run_to_end(gpu, wave, error) && collect(gpu, wave, hits, error);
     return ok;
 }

@@ -29,15 +29,14 @@ static TracePair pair_of_hit(const Search *search, uint32_t target_base, const H
 
 bool wave_start(Wave *wave, const Search *search, uint32_t target_base, const HitList *hits, bool with_paths,
                 uint32_t most_groups, Error *error) {
-    *wave = (Wave){
-        .with_paths = with_paths,
-        .pair_count = hits->count,
-        .pairs = calloc(hits->count, sizeof *wave->pairs),
-        .order = calloc(hits->count, sizeof *wave->order),
-        .most_groups = most_groups,
-        .groups = calloc(MIN(most_groups, hits->count), sizeof *wave->groups),
-    };
-    if (!wave->pairs || !wave->order || !wave->groups) return FAIL_MEMORY(error);
+    if (!ARRAY_RESERVE(wave->pairs, wave->pair_capacity, hits->count) ||
+        !ARRAY_RESERVE(wave->order, wave->order_capacity, hits->count) ||
+        !ARRAY_RESERVE(wave->groups, wave->group_capacity, most_groups))
+        return FAIL_MEMORY(error);
+    wave->with_paths = with_paths;
+    wave->pair_count = hits->count;
+    wave->most_groups = most_groups;
+    wave->first = 0;
     order_by_size(search, hits, wave->order);
     for (size_t i = 0; i < hits->count; i++)
         wave->pairs[i] = pair_of_hit(search, target_base, &hits->hits[wave->order[i]]);
@@ -82,4 +81,5 @@ void wave_free(Wave *wave) {
     free(wave->pairs);
     free(wave->order);
     free(wave->groups);
+    *wave = (Wave){0};
 }

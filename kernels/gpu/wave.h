@@ -9,6 +9,7 @@
 
 #include "kernels/device/shapes.h"
 
+/* Starts as {0}. */
 typedef struct {
     bool with_paths;
     size_t pair_count;
@@ -22,9 +23,11 @@ typedef struct {
     TraceProgress *groups;
     uint64_t most_runs; /* of all of its paths together */
     uint64_t bytes;     /* of scratch memory in all */
+
+    size_t pair_capacity, order_capacity, group_capacity;
 } Wave;
 
-/* The targets start at `target_base` on the device. wave_free must follow, also after a failure. */
+/* Begins on a list of hits. The targets start at `target_base` on the device. */
 bool wave_start(Wave *wave, const Search *search, uint32_t target_base, const HitList *hits, bool with_paths,
                 uint32_t most_groups, Error *error);
 

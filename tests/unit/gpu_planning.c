@@ -273,6 +273,7 @@ static void check_wave(const Wave *wave, uint64_t limit) {
 
 START_TEST(waves_take_each_hit_once_within_their_limits) {
     Random random = test_random();
+    Wave wave = {0};
     for (int round = 0; round < ROUNDS; round++) {
         Search search = {.queries = any_set(&random), .targets = any_set(&random)};
         HitList hits = {0};
@@ -280,7 +281,6 @@ START_TEST(waves_take_each_hit_once_within_their_limits) {
         for (int32_t score = (int32_t)generate_between(&random, 1, 300); score > 0; score--)
             EXPECT(hit_list_add(&hits, generate_between(&random, 0, search.queries.count - 1),
                                 generate_between(&random, 0, search.targets.count - 1), score, &error));
-        Wave wave;
         ASSERT_OK(wave_start(&wave, &search, BASE, &hits, round % 2, generate_between(&random, 1, 100), &error));
         for (uint64_t limit = 1ULL << generate_between(&random, 16, 29); wave.first < hits.count;
              wave.first += wave.count) {
@@ -292,11 +292,11 @@ START_TEST(waves_take_each_hit_once_within_their_limits) {
             EXPECT(wave.pairs[i].score == hit->score && wave.pairs[i].row_count >= wave.pairs[i].column_count);
             hit->score = 0; /* so that it cannot come twice */
         }
-        wave_free(&wave);
         hit_list_free(&hits);
         set_free(search.queries);
         set_free(search.targets);
     }
+    wave_free(&wave);
 }
 END_TEST
 
