@@ -45,7 +45,7 @@ static Teams any_teams(Random *random) {
                    generate_between(random, 1, 300), generate_between(random, 1, 2)};
 }
 
-static const Teams LARGE_CARD = {SMALL_TEAM, 64, 132, 2};
+static const Teams LARGE_CARD = {SMALL_TEAM, 32, 264, 2};
 
 /* Goes through the text chunk by chunk, expecting the targets in the order of their columns. */
 static void check_text(const Shelves *shelves, const TargetPlace *by_column, uint32_t count) {
@@ -229,7 +229,7 @@ START_TEST(a_large_search_wastes_little_of_a_large_card) {
     Launches plan = {0};
     plan_launches(&plan, queries, targets, LARGE_CARD, 1 << 29);
     double panels = plan.panels.count, steps = (double)plan.shelves.steps;
-    ck_assert_double_gt(rows / (steps * LARGE_CARD.per_group), 0.94);
+    ck_assert_double_gt(rows / (steps * LARGE_CARD.per_group), 0.95);
     ck_assert_double_gt(columns / (panels * 2 * PANEL_COLUMNS), 0.9);
     ck_assert_double_gt(steps * panels / LARGE_CARD.groups / (double)plan.schedule.longest, 0.95);
     launches_free(&plan);
@@ -242,8 +242,8 @@ START_TEST(teams_are_large_only_where_one_pair_would_hold_up_the_batch) {
                      .targets = set_of_lengths(&random, 50000, 30, 8000)};
     Teams for_all = teams_choose(LARGE_CARD, &search, (Range){0, 2000});
     Teams for_one = teams_choose(LARGE_CARD, &search, (Range){1999, 2000});
-    ck_assert(for_all.lanes == SMALL_TEAM && for_all.per_group == 64);
-    ck_assert(for_one.lanes == LARGE_TEAM && for_one.per_group == 16);
+    ck_assert(for_all.lanes == SMALL_TEAM && for_all.per_group == 32);
+    ck_assert(for_one.lanes == LARGE_TEAM && for_one.per_group == 8);
 
     /* On a small device even a few queries give every team more to do than the longest pair. */
     ck_assert_uint_eq(teams_choose(LARGE_CARD, &search, (Range){1996, 2000}).lanes, LARGE_TEAM);
