@@ -207,29 +207,26 @@ inject() {
     esac
 }
 
-# The functions that a run calls, as the stand-in saw them.
-functions_matching() {
-    grep -Eo "^($1)[A-Za-z]*" "$BATS_FILE_TMPDIR/calls" | sort -u
+# inject_each PATTERN LEAST: injects at each function that the stand-in saw a run call and that starts so. There must
+# be that many.
+inject_each() {
+    local function functions count=0
+    functions=$(grep -Eo "^($1)[A-Za-z]*" "$BATS_FILE_TMPDIR/calls" | sort -u)
+    for function in $functions; do
+        inject "$function" 1
+        count=$((count + 1))
+    done
+    ((count >= $2))
 }
 
 @test "an error injected at each function of the driver" {
     use_standins
-    local function count=0
-    for function in $(functions_matching 'cu[A-Z]'); do
-        inject "$function" 1
-        count=$((count + 1))
-    done
-    ((count >= 12))
+    inject_each 'cu[A-Z]' 12
 }
 
 @test "an error injected at each function of cudart" {
     use_standins
-    local function count=0
-    for function in $(functions_matching cuda); do
-        inject "$function" 1
-        count=$((count + 1))
-    done
-    ((count >= 16))
+    inject_each cuda 16
 }
 
 @test "an error injected at calls all through the work" {
