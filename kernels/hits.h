@@ -11,6 +11,7 @@
 #ifndef KINDRED_KERNELS_HITS_H
 #define KINDRED_KERNELS_HITS_H
 
+#include "kernels/base/array.h"
 #include "kernels/base/error.h"
 #include "kernels/search.h"
 
@@ -73,6 +74,17 @@ void hit_list_free(HitList *list);
 
 static inline const CigarOp *hit_path(const HitList *list, const Hit *hit) {
     return list->ops + hit->first_op;
+}
+
+/* For a loop over a list's paths, which a GPU leaves in no order: starts to load that of a later hit. */
+static inline void hit_list_prefetch(const HitList *list, size_t index) {
+    enum { AHEAD = 16, LINE_OPS = 16 };
+    array_prefetch(&list->hits[index]);
+    if (index + AHEAD >= list->count) return;
+    const Hit *later = &list->hits[index + AHEAD];
+    if ((uint64_t)later->first_op + later->op_count > list->op_count) return;
+    __builtin_prefetch(hit_path(list, later));
+    __builtin_prefetch(hit_path(list, later) + MIN(later->op_count, LINE_OPS));
 }
 
 /* A pair as the tie rule lays it out. */

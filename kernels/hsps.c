@@ -185,6 +185,7 @@ static bool request_query(const Search *search, uint32_t query, const HitList *l
             next < index->count && hash_equal(index->at[next].hash, key.hash) ? index->at[next].target : UINT32_MAX;
         const Hit *hit = *at < listed->count && listed->hits[*at].query == query ? &listed->hits[*at] : NULL;
         if (hit && hit->target <= copy) {
+            array_prefetch(hit);
             next += hit->target == copy;
             ++*at;
             if (!request_first(search, query, hit->target, hit->score, requests, error)) return false;
@@ -244,13 +245,16 @@ static bool find_masked(Device *device, const Search *search, const HitList *lis
 }
 
 bool hsps_find(Device *device, const Search *search, Range queries, HitList *hits, Error *error) {
+    /* Without masks, no request comes before its listed hit, and nothing reads that again. */
+    bool in_place = !has_masks(search);
     HitList listed = *hits;
-    *hits = (HitList){0};
+    if (!in_place) *hits = (HitList){0};
+    hit_list_clear(hits);
     bool ok = (ARRAY_RESERVE(hits->hits, hits->capacity, listed.count) || FAIL_MEMORY(error)) &&
               find_first(device, search, queries, &listed, hits, error) &&
-              (!has_masks(search) || find_masked(device, search, &listed, hits, error)) &&
+              (in_place || find_masked(device, search, &listed, hits, error)) &&
               hsps_find_further(device, search, hits, error);
-    hit_list_free(&listed);
+    if (!in_place) hit_list_free(&listed);
     return ok;
 }
 

@@ -114,6 +114,7 @@ void sampler_draw_paths(Sampler *sampler, HitChunk *chunk) {
 static bool is_listed_well(const Search *search, uint32_t query, const Hit *hits, size_t count) {
     uint32_t lowest = search_first_target(search, query);
     for (const Hit *hit = hits; hit < hits + count; lowest = hit++->target + 1) {
+        array_prefetch(hit);
         if (hit->query != query || hit->target < lowest || hit->target >= search->targets.count) return false;
         if (hit->score < search_threshold(search, query, hit->target)) return false;
     }
@@ -143,6 +144,7 @@ static bool check_paths(Crosscheck *crosscheck, const Search *search, const HitC
     const HitList *list = &chunk->hits;
     for (size_t i = 0; i < list->count; i++) {
         const Hit *hit = &list->hits[i];
+        hit_list_prefetch(list, i);
         Sequence query = hit_query(search, hit), target = hit_target(search, hit);
         bool walk = !chunk->walked || i % WALK_AGAIN_ONE_IN == 0;
         if (!hit->op_count || (uint64_t)hit->first_op + hit->op_count > list->op_count ||

@@ -153,7 +153,8 @@ static bool feed_sink(Engine *engine, const HitChunk *chunk, Error *error) {
     for (size_t first = 0; left->first < chunk->queries.end && left->first < left->end; left->first++) {
         Summary summary = chunk->summaries[left->first - chunk->queries.first];
         size_t end = first;
-        while (end < chunk->hits.count && chunk->hits.hits[end].query == left->first) end++;
+        while (end < chunk->hits.count && chunk->hits.hits[end].query == left->first)
+            hit_list_prefetch(&chunk->hits, end++);
         bool enough = false;
         if (!tick_if_due(engine, error) ||
             !sink->take(sink->context, left->first, summary.digest, &chunk->hits, first, end - first, &enough, error))

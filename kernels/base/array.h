@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -19,5 +20,11 @@ static inline bool array_reserve(void *items, size_t *capacity, size_t wanted, s
     return wanted <= *capacity || array_grow(items, capacity, wanted, item_size);
 }
 #define ARRAY_RESERVE(items, capacity, wanted) array_reserve(&(items), &(capacity), wanted, sizeof *(items))
+
+/* For a loop through a large array: starts to load the memory well after an item, which need not be the array's. A
+ * processor's own prefetching stops at the end of each page. */
+static inline void array_prefetch(const void *item) {
+    __builtin_prefetch((const void *)((uintptr_t)item + 2048)); /* NOLINT(performance-no-int-to-ptr) */
+}
 
 #endif

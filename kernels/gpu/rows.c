@@ -110,6 +110,7 @@ bool rows_list_hits(Gpu *gpu, Range queries, HitList *hits, Error *error) {
         for (const ScoreEntry *end = entry + gpu->summaries[i].hits; entry < end; entry++) {
             if (entry->target < gpu->requests[i].first_target || entry->target >= gpu->requests[i].end_target)
                 return FAIL(error, ERROR_MISCALCULATION, "the GPU listed a target that does not exist");
+            array_prefetch(&hits->hits[hits->count]);
             hits->hits[hits->count++] = (Hit){.query = query, .target = entry->target, .score = entry->score};
         }
     }

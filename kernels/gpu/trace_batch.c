@@ -46,6 +46,7 @@ static uint32_t order_by_size(TraceBatch *batch, uint32_t starts[RANKS], uint32_
     uint32_t words = 0;
     for (const TracePair *pair = batch->listed, *end = pair + batch->count; pair < end; pair++) {
         uint32_t at = starts[rank_of(pair)]++;
+        array_prefetch(pair);
         batch->pairs[at] = *pair;
         if (at >= from) words = MAX(words, words_for(pair));
     }
@@ -75,6 +76,8 @@ bool trace_batch_plan(TraceBatch *batch, const Search *search, const HitList *hi
     uint32_t count = 0, starts[RANKS] = {0};
     uint64_t ops = 0, ops_limit = limits.bytes / sizeof(uint32_t) / PATH_SHARE;
     for (; count < left; count++) {
+        array_prefetch(&hits->hits[first + count]);
+        array_prefetch(&batch->listed[count]);
         TracePair pair = pair_of_hit(search, &hits->hits[first + count], count);
         uint32_t own_ops = TRACE_MOST_OPS(pair.column_count);
         if (count && ops + own_ops > ops_limit) break;

@@ -3,12 +3,8 @@
 #include "kernels/base/array.h"
 #include "kernels/gpu/state.h"
 
-#include <string.h>
-
 /* About how many groups load a compute unit fully. More slow each other down. */
 enum { FULL_LOAD = 8 };
-
-enum { PREFETCH_HITS = 8 };
 
 static bool run_to_end(Gpu *gpu, TraceBatch *batch, bool with_paths, Error *error) {
     if (!gpu_send(gpu, BUFFER_PROGRESSES, batch->groups, batch->group_count * sizeof(TraceProgress), error) ||
@@ -66,37 +62,37 @@ static bool begin(Gpu *gpu, TraceBatch *batch, const HitList *hits, size_t first
     return false;
 }
 
-/* The paths come in the order in which they were finished. They leave in that of their hits, in which all later work
- * reads them. */
+/* The paths stay in the order in which they were finished. */
 static bool collect(Gpu *gpu, const TraceBatch *batch, HitList *hits, size_t first, Error *error) {
     if (!ARRAY_RESERVE(gpu->results, gpu->result_capacity, batch->count)) return FAIL_MEMORY(error);
     if (!gpu_download(gpu, BUFFER_RESULTS, gpu->results, 0, batch->count * sizeof(TraceResult), error)) return false;
     const TraceResult *results = gpu->results;
-    uint64_t op_count = 0;
-    for (uint32_t i = 0; i < batch->count; i++) op_count += results[i].op_count;
-    bool possible = op_count <= batch->most_ops;
-    for (uint32_t i = 0; i < batch->count; i++)
-        possible = possible && (uint64_t)results[i].first_op + results[i].op_count <= op_count;
-    if (!possible) return FAIL(error, ERROR_MISCALCULATION, "the GPU returned impossible alignments");
+    uint64_t op_count = 0, end = 0;
+    for (uint32_t i = 0; i < batch->count; i++) {
+        array_prefetch(&results[i]);
+        op_count += results[i].op_count;
+        end = MAX(end, (uint64_t)results[i].first_op + results[i].op_count);
+    }
+    if (op_count > batch->most_ops || end > op_count)
+        return FAIL(error, ERROR_MISCALCULATION, "the GPU returned impossible alignments");
 
-    if (hits->op_count + op_count > UINT32_MAX || !ARRAY_RESERVE(gpu->ops, gpu->op_capacity, (size_t)op_count + 1) ||
+    if (hits->op_count + op_count > UINT32_MAX ||
         !ARRAY_RESERVE(hits->ops, hits->op_capacity, hits->op_count + (size_t)op_count + 1))
         return FAIL_MEMORY(error);
-    if (op_count && !gpu_download(gpu, BUFFER_SCRATCH, gpu->ops, TRACE_PATHS * sizeof(CigarOp),
+    if (op_count && !gpu_download(gpu, BUFFER_SCRATCH, hits->ops + hits->op_count, TRACE_PATHS * sizeof(CigarOp),
                                   (size_t)op_count * sizeof(CigarOp), error))
         return false;
     for (uint32_t i = 0; i < batch->count; i++) {
-        if (i + PREFETCH_HITS < batch->count) __builtin_prefetch(gpu->ops + results[i + PREFETCH_HITS].first_op);
         const TraceResult *result = &results[i];
         Hit *hit = &hits->hits[first + i];
+        array_prefetch(hit);
         if (!hit->score) hit->score = result->score;
         hit->query_start = hit->query_window.first + result->row;
         hit->target_start = hit->target_window.first + result->column;
-        hit->first_op = (uint32_t)hits->op_count;
+        hit->first_op = (uint32_t)hits->op_count + result->first_op;
         hit->op_count = result->score == hit->score && result->path_score == hit->score ? result->op_count : 0;
-        memcpy(hits->ops + hit->first_op, gpu->ops + result->first_op, hit->op_count * sizeof(CigarOp));
-        hits->op_count += hit->op_count;
     }
+    hits->op_count += (size_t)op_count;
     return true;
 }
 
