@@ -179,34 +179,33 @@ bool reference_align(const Scoring *scoring, const Layout *layout, Gate gate, Tr
 bool reference_bound(const Scoring *scoring, Sequence query, Sequence target, uint32_t columns, Gate gate,
                      int32_t *bound, Error *error) {
     const uint32_t groups = DIVIDE_UP(query.length, columns);
-    const int32_t extend = scoring->gap_extend, first = scoring->gap_open + extend;
-    const int32_t crossing = MIN((int32_t)columns * extend, first);
+    const int32_t open = scoring->gap_open, extend = scoring->gap_extend, crossing = extend + BOUND_POTENTIAL;
     int32_t *cells = calloc((size_t)groups * (columns + 1), sizeof *cells);
     if (!cells) return FAIL_MEMORY(error);
-    int32_t *down = cells + (size_t)groups * columns, best = 0;
+    int32_t *gaps = cells + (size_t)groups * columns, best = 0;
     GatePoll poll = {.gate = gate};
     bool ok = true;
     for (uint32_t i = 0; ok && i < target.length; i++) {
         const int8_t *scores = scoring->matrix[target.residues[i]];
-        int32_t corner = 0, along = 0;
+        const int32_t lift = i % 2 ? 0 : extend;
+        int32_t corner = 0, gap = 0;
         for (uint32_t group = 0; group < groups; group++) {
             uint32_t start = group * columns;
-            int32_t top = INT32_MIN;
+            gap = MAX(lift, MAX(gap - crossing, gaps[group] - extend));
             for (uint32_t j = start; j < start + columns; j++) {
-                int32_t match = corner + scores[j < query.length ? query.residues[j] : RESIDUE_X];
+                int32_t match = corner + scores[j < query.length ? query.residues[j] : RESIDUE_X] +
+                                bound_potential_step(j, columns);
                 corner = cells[j];
                 cells[j] = match;
-                top = MAX(top, match);
+                gap = MAX(gap, match - open);
             }
-            int32_t opened = top - first, gap = MAX(MAX(0, opened), MAX(along, down[group]));
             for (uint32_t j = start; j < start + columns; j++) cells[j] = MAX(cells[j], gap);
-            along = MAX(opened, gap - crossing);
-            down[group] = MAX(opened, gap - extend);
-            best = MAX(best, top);
+            gaps[group] = gap;
+            best = MAX(best, gap - lift);
         }
         ok = gate_poll_step(&poll, query.length, error);
     }
     free(cells);
-    *bound = best;
+    *bound = best + open + extend + BOUND_POTENTIAL;
     return ok;
 }

@@ -43,8 +43,7 @@ typedef struct {
 typedef bool ScoreInterseq(const Scoring *scoring, const Tile *tile, Scratch *scratch, GatePoll *poll, Error *error);
 
 /* The same for the bound of reference_bound, in no more scratch memory. Any bound from BOUND_CEILING up may be given as
- * another such. SCORE_UNKNOWN stands for those that do not exceed the cost of one gap, and under extreme scorings for
- * some from 130 up. */
+ * another such. Under extreme scorings, SCORE_UNKNOWN stands for some from 170 up. */
 typedef bool BoundInterseq(const Scoring *scoring, uint32_t columns, const Tile *tile, Scratch *scratch, GatePoll *poll,
                            Error *error);
 
@@ -70,6 +69,7 @@ typedef struct {
     void *gaps;               /* `segments` vectors: the gaps down the columns */
     int32_t best, limit;      /* the highest score so far, and one that ends the run */
     uint32_t rows_after_best; /* since the first row that reached `best`; not kept for a bound */
+    uint32_t bound_rows;      /* all that a bound has done */
 } StripedState;
 
 /* Computes a row for each of at most INT16_MAX residues, but none after the first that reaches the limit. Returns how

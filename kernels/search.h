@@ -93,6 +93,16 @@ typedef struct {
 /* No bound from here up has to be computed, so 8 bits can hold all that do. */
 enum { BOUND_CEILING = 200 };
 
+/* In a bound, a cell's score is raised by its column's potential: 0, 1 or 2, by the third of its group in which the
+ * column's middle lies. */
+enum { BOUND_POTENTIAL = 2 };
+
+/* How much more that is than for the column before: 1, 0 or -2. */
+static inline int32_t bound_potential_step(uint32_t column, uint32_t columns) {
+    uint32_t j = column % columns;
+    return j ? (int32_t)((6 * j + 3) / (2 * columns) - (6 * j - 3) / (2 * columns)) : -BOUND_POTENTIAL;
+}
+
 static inline Sequence sequence_at(const SequenceSet *set, uint32_t index) {
     return (Sequence){set->residues + set->starts[index], set->starts[index + 1] - set->starts[index]};
 }

@@ -9,12 +9,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The time of one cell, where exact scoring takes 1. docs/performance.md has the measurements. */
+/* The time of one cell, where exact scoring takes 1. docs/performance.md has the measurements; a GPU's bounds are
+ * put a little higher, since only one kind of card has been measured. */
 typedef struct {
     double bound_4, bound_8, rescoring, aligning;
 } CellCosts;
 
-static const CellCosts GPU_COSTS = {0.63, 0.60, 3.3, 20}, CPU_COSTS = {0.63, 0.56, 1.5, 11};
+static const CellCosts GPU_COSTS = {0.63, 0.60, 3.3, 20}, CPU_COSTS = {0.57, 0.52, 1.5, 11};
 
 double forecast_cost(const Forecast *forecast, bool on_gpu) {
     const CellCosts *costs = on_gpu ? &GPU_COSTS : &CPU_COSTS;
@@ -100,6 +101,8 @@ static double pair_cells(const Search *search, uint32_t query, uint32_t target) 
 
 enum { BOUND_QUERIES = 16, BOUND_ROUNDS = 8, BOUND_SHARE_OF_PAIRS = 400, BOUND_LONGEST = 4000, FEWEST_TARGETS = 4 };
 
+enum { TARGETS_A_THREAD = 32 }; /* fewer would not repay starting it */
+
 /* A sample is only a sample, so a bound must promise this much less time than none. */
 static const double WORTHWHILE = 0.9;
 
@@ -133,12 +136,15 @@ bool forecast_bound(const PairSource *source, const Search *model, Forecast *for
     Drawing drawing = {source, .longest = BOUND_LONGEST, .repeats = repeats};
     Search search = *model;
     Forecast widths[] = {{.bound_columns = 4}, {.bound_columns = 8}};
+    /* The wider bound saves little, and less than a round cannot show that it would. */
+    size_t width_count = targets < MOST_TARGETS ? 1 : COUNT_OF(widths);
     Device *cpu = NULL;
     double cells = 0;
-    bool ok = cpu_backend.open(&(DeviceOptions){.threads = source->threads, .gate = source->gate}, &cpu, error);
+    unsigned threads = MIN(source->threads, DIVIDE_UP(targets, TARGETS_A_THREAD));
+    bool ok = cpu_backend.open(&(DeviceOptions){.threads = threads, .gate = source->gate}, &cpu, error);
     for (; ok && targets; targets -= MIN(targets, MOST_TARGETS)) {
         ok = draw_search(&drawing, BOUND_QUERIES, MIN(targets, MOST_TARGETS), &search, error);
-        for (size_t i = 0; ok && i < COUNT_OF(widths); i++)
+        for (size_t i = 0; ok && i < width_count; i++)
             ok = add_passing_cells(cpu, &search, repeats, widths[i].bound_columns, &widths[i].passing_share, error);
         for (uint32_t query = 0; ok && query < search.queries.count; query++)
             cells += repeats[query] * (double)search_cells(&search, (Range){query, query + 1});
@@ -146,7 +152,7 @@ bool forecast_bound(const PairSource *source, const Search *model, Forecast *for
     cpu_backend.close(cpu);
     drawing_free(&drawing);
     double best = WORTHWHILE;
-    for (Forecast *width = widths; ok && width < widths + COUNT_OF(widths); width++) {
+    for (Forecast *width = widths; ok && width < widths + width_count; width++) {
         width->passing_share /= cells;
         if (worst_cost(width) >= best) continue;
         best = worst_cost(width);

@@ -18,8 +18,8 @@
 /* The hash of each search's records, as the plain C reference computes them. */
 static const char *const ANSWERS[KNOWN_SEARCHES] = {
     "839a06367bb203c22721009536ef67cc",
-    "e4d12954a146dd472161ceb35c498a07",
-    "00eb999b9324c33da54a5a42ec8c3c52",
+    "29869832f29a4eb69c37c52780e076ff",
+    "674cd94c54842d7746dafabd68cbae19",
 };
 
 enum {

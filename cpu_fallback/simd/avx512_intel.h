@@ -2,15 +2,10 @@
  * Comparisons, blends and masked stores do not need that port. See vector.h. */
 #include "cpu_fallback/simd/avx512.h"
 
-#define HAVE_MAX_ASIDE true
+#define HAVE_MAX_ASIDE
 
 INLINE Vector max_u8_aside(Vector a, Vector b) {
     return (Vector)_mm512_mask_blend_epi8(_mm512_cmpgt_epu8_mask((__m512i)a, (__m512i)b), (__m512i)b, (__m512i)a);
-}
-
-INLINE Vector max_u8_less_one(Vector a, Vector b) {
-    return (Vector)_mm512_mask_sub_epi8((__m512i)a, _mm512_cmpgt_epu8_mask((__m512i)b, (__m512i)a), (__m512i)b,
-                                        _mm512_set1_epi8(1));
 }
 
 INLINE void raise_u8(Vector *place, Vector value) {

@@ -2,29 +2,34 @@
  * nearly all of the work.
  *
  * A strip of query residues, which is a few whole groups, stays in registers and steps along the target. A pass makes
- * the profile of a strip's length of the lanes' sequences, and uses it on every sequence of the tile's other side:
+ * the profile of some residues of the lanes' sequences, and uses it on every sequence of the tile's other side:
  *  - With queries in the lanes, those residues are one strip, which steps along the whole of each target.
  *  - With targets in the lanes, each strip of each query takes a step for each of those residues.
  *
- * A group of C cells takes 3C + 7 operations. None of them saturates, because more of a core's units can do plain
- * additions. Instead, 0 is stored as a number high enough that nothing wraps below it.
+ * A group of C cells takes 3C + 5 operations. None of them saturates, because more of a core's units can do plain
+ * additions. Instead, 0 is stored as a number high enough that nothing wraps below it. A gap is kept as its `source`,
+ * which is higher by the cost of opening it.
  *
- * A group hands its gap on to its next step. So watching the gap in every second step sees each top, less a gap's cost.
- * That hides bounds that do not exceed this cost. In the other steps the gaps that are handed on are raised to 0, which
- * keeps every group's gap at 0 or more. */
+ * A gap is at most one extension lower in the next row. So only the odd rows are watched for the highest, and only the
+ * even ones need raising to their least. */
 #include "cpu_fallback/simd/interseq.h"
 
-/* A cell needs one register here, where an exact one needs two. */
-enum { STRIP = 2 * PASS_COLUMNS, NARROWEST_GROUP = 4 };
+enum {
+    STRIP = 2 * PASS_COLUMNS, /* a cell needs one register here, where an exact one needs two */
+    NARROWEST_GROUP = 4,
+    /* With targets in the lanes, a letter has a row of the profile for each of the potential's steps. */
+    POTENTIAL_STEPS = 3,
+    PASS_ROWS = 8,
+};
 
 typedef struct {
-    Vector zero, first, extend, crossing;
+    Vector zero, least, open, extend, crossing;
 } BoundCosts;
 
 /* The constants for which a loop is compiled. */
 typedef struct {
     uint32_t columns;
-    bool extends_by_one; /* set only where that saves an operation */
+    bool lanes_are_queries;
 } BoundLoop;
 
 /* A strip between two steps. */
@@ -39,70 +44,101 @@ typedef struct {
 
 /* The start of the scratch memory. The state of each row sequence follows, and then each one's rows of the profile. */
 typedef struct {
-    Vector profile[ALPHABET_SIZE + 1][STRIP];
-    StripEdge edges[STRIP];
+    union {
+        Vector of_queries[PADDING + 1][STRIP];
+        Vector of_targets[PADDING + 1][POTENTIAL_STEPS][PASS_ROWS];
+    } profile;
+    StripEdge edges[PASS_ROWS];
     BoundCosts costs;
+    Vector odd_zero;
     LaneReader reader;
-    int32_t limit; /* no byte wraps before a bound has passed it */
+    int32_t margin; /* from the highest source, as stored, to the bound */
+    int32_t limit;  /* no byte wraps before a bound has passed it */
 } BoundKernel;
+
+/* With targets in the lanes, odd rows are stored one extension higher. A gap then goes down to them unchanged. */
+INLINE bool raises_odd_rows(BoundLoop loop) {
+    return !loop.lanes_are_queries;
+}
 
 INLINE Vector top_of_four(const Vector *cells) {
     return pin(max_u8(pin(max_u8(cells[0], cells[1])), pin(max_u8(cells[2], cells[3]))));
 }
 
-/* Residue j of the strip scores scores[j][at]. A step has to wait for the last one's gaps, so the order counts: all
- * that does not need the top is done while the top is found. */
+/* Takes a group's cells to their matches in the next row. Residue j of the group scores scores[j][at]. */
+INLINE void match_group(BoundLoop loop, const Vector *const *scores, size_t at, Vector *cells, Vector *corner) {
+    Vector last = cells[loop.columns - 1];
+    UNROLLED for (uint32_t j = loop.columns; j-- > 0;) cells[j] = pin((j ? cells[j - 1] : *corner) + scores[j][at]);
+    *corner = last;
+}
+
+INLINE Vector top_of_group(BoundLoop loop, const Vector *cells) {
+    Vector top = top_of_four(cells + loop.columns - 4);
+    return loop.columns == 8 ? pin(max_u8(top, top_of_four(cells))) : top;
+}
+
+/* Returns a group's gap, and leaves the sources for the groups after it and below it. */
+INLINE Vector gap_of_group(const BoundCosts *costs, BoundLoop loop, Vector top, Vector *along, Vector *down, bool odd,
+                           Vector *best) {
+    Vector source = pin(max_u8(top, pin(max_u8(*along, *down))));
+    *along = pin(source - costs->crossing);
+    Vector gap = pin(source - costs->open);
+    if (odd) *best = pin(max_u8_aside(*best, source));
+    if (odd || !raises_odd_rows(loop)) source = pin(source - costs->extend);
+    *down = odd ? pin(max_u8_aside(source, costs->least)) : source;
+    return gap;
+}
+
+INLINE void raise_group(BoundLoop loop, Vector *cells, Vector gap) {
+    UNROLLED for (uint32_t j = loop.columns; j-- > 0;) cells[j] =
+        pin(j == 7 ? max_u8_aside(cells[j], gap) : max_u8(cells[j], gap));
+}
+
+/* Each part of a group's work waits for the part before, so two neighbouring groups take turns. */
 INLINE void step(const BoundCosts *costs, BoundLoop loop, const Vector *const *scores, size_t at, Strip *strip,
                  StripEdge *edge, bool odd, Vector *best) {
     const uint32_t columns = loop.columns, groups = STRIP / columns;
     Vector corner = edge->corner, along = edge->along;
     edge->corner = strip->cells[STRIP - 1];
-    UNROLLED for (uint32_t group = 0; group < groups; group++, scores += columns) {
-        Vector *cells = strip->cells + group * columns, last = cells[columns - 1];
-        UNROLLED for (uint32_t j = columns; j-- > 0;) cells[j] = pin((j ? cells[j - 1] : corner) + scores[j][at]);
-        corner = last;
-        Vector entering = pin(max_u8(along, strip->down[group]));
-        Vector top = top_of_four(cells + columns - 4);
-        if (columns == 8) top = pin(max_u8(top, top_of_four(cells)));
-        along = pin(entering - costs->crossing);
-        Vector down = loop.extends_by_one ? entering : pin(entering - costs->extend);
-        Vector opened = pin(top - costs->first);
-        Vector gap = pin(max_u8(opened, entering));
-        if (!odd) opened = pin(max_u8(opened, costs->zero));
-        along = pin(max_u8_aside(opened, along));
-        strip->down[group] = pin(loop.extends_by_one ? max_u8_less_one(opened, down) : max_u8_aside(opened, down));
-        UNROLLED for (uint32_t j = columns - 1; j-- > 0;) cells[j] = pin(max_u8(cells[j], gap));
-        cells[columns - 1] = pin(columns == 8 ? max_u8_aside(cells[7], gap) : max_u8(cells[3], gap));
-        if (odd) *best = pin(max_u8(*best, gap));
+    match_group(loop, scores, at, strip->cells, &corner);
+    Vector top = top_of_group(loop, strip->cells);
+    UNROLLED for (uint32_t group = 0; group < groups; group++) {
+        const uint32_t next = (group + 1) * columns;
+        if (next < STRIP) match_group(loop, scores + next, at, strip->cells + next, &corner);
+        Vector gap = gap_of_group(costs, loop, top, &along, &strip->down[group], odd, best);
+        if (next < STRIP) top = top_of_group(loop, strip->cells + next);
+        raise_group(loop, strip->cells + group * columns, gap);
     }
     edge->along = along;
 }
 
-/* One pass over one target. Its state is the best gap, and then an edge for each residue. */
+/* One pass over one target. Its state is the highest source, and then an edge for each residue. */
 INLINE void pass_over_target(const BoundKernel *kernel, BoundLoop loop, Vector *state,
                              const Vector *const *profile_rows, uint32_t rows) {
-    const BoundCosts costs = kernel->costs;
+    const BoundCosts *costs = &kernel->costs; /* in registers, they would push a gap out to the stack */
     Vector best = state[0];
     StripEdge *edges = (StripEdge *)(state + 1);
     Strip strip;
-    UNROLLED for (int j = 0; j < STRIP; j++) strip.cells[j] = strip.down[j / NARROWEST_GROUP] = costs.zero;
+    UNROLLED for (int j = 0; j < STRIP; j++) strip.cells[j] = costs->zero,
+                                             strip.down[j / NARROWEST_GROUP] = costs->least;
     for (size_t row = 0; row < rows; row += 2) {
         UNROLLED for (size_t odd = 0; odd < 2; odd++) {
             const Vector *scores[STRIP];
             UNROLLED for (int j = 0; j < STRIP; j++) scores[j] = profile_rows[row + odd] + j;
-            step(&costs, loop, scores, 0, &strip, &edges[row + odd], odd, &best);
+            step(costs, loop, scores, 0, &strip, &edges[row + odd], odd, &best);
         }
     }
     state[0] = best;
 }
 
-/* One pass over one query. Its state is the best gap, and then the cells and the gaps of each strip. */
+/* One pass over one query. Its state is the highest source, and then the cells and the gaps of each strip. */
 INLINE void pass_over_query(BoundKernel *kernel, BoundLoop loop, Vector *state, const Vector *const *profile_rows,
                             uint32_t rows) {
     const BoundCosts costs = kernel->costs;
     const uint32_t groups = STRIP / loop.columns;
     Vector best = state[0], *saved = state + 1;
-    UNROLLED for (int at = 0; at < STRIP; at++) kernel->edges[at] = (StripEdge){costs.zero, costs.zero};
+    UNROLLED for (int at = 0; at < PASS_ROWS; at++) kernel->edges[at] =
+        (StripEdge){at % 2 ? costs.zero : kernel->odd_zero, costs.zero};
     for (const Vector *const *end = profile_rows + rows; profile_rows < end; profile_rows += STRIP) {
         /* A compiler that knows where the edges are moves them to the stack, and copies them about there. */
         StripEdge *edges = kernel->edges;
@@ -112,7 +148,7 @@ INLINE void pass_over_query(BoundKernel *kernel, BoundLoop loop, Vector *state, 
         UNROLLED for (int j = 0; j < STRIP; j++) scores[j] = profile_rows[j];
         UNROLLED for (int j = 0; j < STRIP; j++) strip.cells[j] = saved[j];
         UNROLLED for (uint32_t group = 0; group < groups; group++) strip.down[group] = saved[STRIP + group];
-        UNROLLED for (size_t at = 0; at < STRIP; at++)
+        UNROLLED for (size_t at = 0; at < PASS_ROWS; at++)
             step(&costs, loop, scores, at, &strip, &edges[at], at % 2, &best);
         UNROLLED for (int j = 0; j < STRIP; j++) *saved++ = strip.cells[j];
         UNROLLED for (uint32_t group = 0; group < groups; group++) *saved++ = strip.down[group];
@@ -120,37 +156,33 @@ INLINE void pass_over_query(BoundKernel *kernel, BoundLoop loop, Vector *state, 
     state[0] = best;
 }
 
-INLINE void pass_over_row(BoundKernel *kernel, BoundLoop loop, bool lanes_are_queries, Vector *state,
-                          const Vector *const *profile_rows, uint32_t rows) {
-    if (lanes_are_queries)
-        pass_over_target(kernel, loop, state, profile_rows, rows);
-    else
-        pass_over_query(kernel, loop, state, profile_rows, rows);
-}
-
 /* Each loop is compiled for each of its constants, and has the registers to itself. */
-__attribute__((noinline)) static void run_bound_pass(BoundKernel *kernel, uint32_t columns, bool lanes_are_queries,
-                                                     Vector *state, const Vector *const *profile_rows, uint32_t rows) {
-    bool by_one = HAVE_MAX_ASIDE && kernel->costs.extend[0] == 1;
-    if (columns == 4 && by_one)
-        pass_over_row(kernel, (BoundLoop){4, true}, lanes_are_queries, state, profile_rows, rows);
-    else if (columns == 4)
-        pass_over_row(kernel, (BoundLoop){4, false}, lanes_are_queries, state, profile_rows, rows);
-    else if (by_one)
-        pass_over_row(kernel, (BoundLoop){8, true}, lanes_are_queries, state, profile_rows, rows);
+__attribute__((noinline)) static void run_bound_pass(BoundKernel *kernel, BoundLoop loop, Vector *state,
+                                                     const Vector *const *profile_rows, uint32_t rows) {
+    if (loop.lanes_are_queries && loop.columns == 4)
+        pass_over_target(kernel, (BoundLoop){4, true}, state, profile_rows, rows);
+    else if (loop.lanes_are_queries)
+        pass_over_target(kernel, (BoundLoop){8, true}, state, profile_rows, rows);
+    else if (loop.columns == 4)
+        pass_over_query(kernel, (BoundLoop){4, false}, state, profile_rows, rows);
     else
-        pass_over_row(kernel, (BoundLoop){8, false}, lanes_are_queries, state, profile_rows, rows);
+        pass_over_query(kernel, (BoundLoop){8, false}, state, profile_rows, rows);
 }
 
-static void set_up(BoundKernel *kernel, const Scoring *scoring, uint32_t columns) {
-    lane_reader_start(&kernel->reader, scoring);
-    int32_t extend = scoring->gap_extend, first = scoring->gap_open + extend;
-    int32_t zero = first - kernel->reader.lowest;
-    kernel->costs.zero = splat_u8(zero);
-    kernel->costs.first = splat_u8(first);
-    kernel->costs.extend = splat_u8(extend);
-    kernel->costs.crossing = splat_u8(MIN((int32_t)columns * extend, first));
-    kernel->limit = UINT8_MAX - zero - kernel->reader.highest;
+static void set_up(BoundKernel *kernel, const Scoring *scoring, BoundLoop loop) {
+    LaneReader *reader = &kernel->reader;
+    const int32_t extend = scoring->gap_extend, raise = raises_odd_rows(loop) ? extend : 0;
+    lane_reader_start(reader, scoring);
+    /* Padding must lose an extension even where the potential rises. */
+    const int32_t padding = -extend - 1, zero = BOUND_POTENTIAL - MIN(reader->lowest, padding);
+    for (int letter = 0; letter <= PADDING; letter++)
+        reader->tables[letter][PADDING] = reader->tables[PADDING][letter] = (uint8_t)padding;
+    kernel->costs =
+        (BoundCosts){splat_u8(zero), splat_u8(zero + scoring->gap_open + extend), splat_u8(scoring->gap_open),
+                     splat_u8(extend + raise), splat_u8(extend + BOUND_POTENTIAL)};
+    kernel->odd_zero = splat_u8(zero + raise);
+    kernel->margin = extend + BOUND_POTENTIAL - zero - raise;
+    kernel->limit = UINT8_MAX - (reader->highest + 1) - extend + kernel->margin;
 }
 
 /* A target's rows go two at a time, and a query's a strip at a time. */
@@ -165,34 +197,59 @@ static size_t state_size(const Tile *tile, uint32_t columns, uint32_t rows) {
 
 static void find_profile_rows(const BoundKernel *kernel, const Tile *tile, uint32_t columns,
                               const Vector **profile_rows) {
+    uint32_t steps[STRIP];
+    for (uint32_t j = 0; j < STRIP; j++) steps[j] = (uint32_t)MAX(bound_potential_step(j, columns) + 1, 0);
     for (uint32_t i = 0; i < range_size(tile->rows.range); i++) {
         Sequence sequence = tile_side_sequence(&tile->rows, i);
-        uint32_t row = 0;
-        for (; row < sequence.length; row++) *profile_rows++ = kernel->profile[sequence.residues[row]];
-        for (; !tile->lanes_are_queries && row % columns; row++) *profile_rows++ = kernel->profile[RESIDUE_X];
-        for (; row < row_count(tile, i); row++) *profile_rows++ = kernel->profile[PADDING];
+        uint32_t filled = tile->lanes_are_queries ? 0 : DIVIDE_UP(sequence.length, columns) * columns;
+        for (uint32_t row = 0, rows = row_count(tile, i); row < rows; row++) {
+            uint8_t letter = row < sequence.length ? sequence.residues[row] : row < filled ? RESIDUE_X : PADDING;
+            *profile_rows++ = tile->lanes_are_queries ? kernel->profile.of_queries[letter]
+                                                      : kernel->profile.of_targets[letter][steps[row % STRIP]];
+        }
     }
 }
 
-static void fill_profile(BoundKernel *kernel, const Vector *codes) {
-    for (const Vector *code = codes; code < codes + STRIP; code += 4) {
-        Vector residues[4];
-        memcpy(residues, code, sizeof residues);
+/* The sources start lower than they would be after a row, except those that go down to the first row. */
+static void start_states(const BoundKernel *kernel, const Tile *tile, uint32_t columns, Vector *state, size_t size) {
+    for (size_t i = 0; i < size; i++) state[i] = kernel->odd_zero;
+    for (uint32_t i = 0; !tile->lanes_are_queries && i < range_size(tile->rows.range); i++) {
+        state++;
+        for (uint32_t strips = row_count(tile, i) / STRIP; strips; strips--) {
+            state += STRIP;
+            for (uint32_t group = 0; group < STRIP / columns; group++) *state++ = kernel->costs.least;
+        }
+    }
+}
+
+INLINE void fill_profile(BoundKernel *kernel, BoundLoop loop, int32_t extend, const Vector *codes) {
+    for (uint32_t first = 0; first < (loop.lanes_are_queries ? STRIP : PASS_ROWS); first += 4) {
+        Vector residues[4], shifts[4];
+        memcpy(residues, codes + first, sizeof residues);
+        UNROLLED for (uint32_t j = 0; j < 4; j++) shifts[j] = splat_u8(
+            loop.lanes_are_queries ? bound_potential_step(first + j, loop.columns) : (j % 2 ? extend : -extend));
         for (int letter = 0; letter <= PADDING; letter++) {
             uint8_t table[TABLE_SIZE];
             memcpy(table, kernel->reader.tables[letter], sizeof table);
-            UNROLLED for (int j = 0; j < 4; j++) kernel->profile[letter][code - codes + j] =
-                look_up(table, residues[j]);
+            UNROLLED for (uint32_t j = 0; j < 4; j++) {
+                Vector scores = look_up(table, residues[j]) + shifts[j];
+                if (loop.lanes_are_queries) {
+                    kernel->profile.of_queries[letter][first + j] = scores;
+                    continue;
+                }
+                kernel->profile.of_targets[letter][0][first + j] = scores - splat_u8(BOUND_POTENTIAL);
+                kernel->profile.of_targets[letter][1][first + j] = scores;
+                kernel->profile.of_targets[letter][2][first + j] = scores + splat_u8(1);
+            }
         }
     }
 }
 
 static void write_bounds(const BoundKernel *kernel, Vector best, const TileSide *lanes, int32_t *scores) {
     int32_t too_high = kernel->limit >= BOUND_CEILING ? BOUND_CEILING : SCORE_UNKNOWN;
-    best -= kernel->costs.zero;
     for (uint32_t lane = 0; lane < range_size(lanes->range); lane++) {
-        int32_t bound = best[lane] + kernel->costs.first[0];
-        scores[tile_side_offset(lanes, lane)] = bound > kernel->limit ? too_high : best[lane] ? bound : SCORE_UNKNOWN;
+        int32_t bound = best[lane] + kernel->margin;
+        scores[tile_side_offset(lanes, lane)] = bound > kernel->limit ? too_high : bound;
     }
 }
 
@@ -209,25 +266,30 @@ bool SIMD_NAME(bound_interseq)(const Scoring *scoring, uint32_t columns, const T
     if (!kernel) return false;
     Vector *const first_state = (Vector *)(kernel + 1);
     const Vector **const first_profile_rows = (const Vector **)(first_state + vectors);
-    set_up(kernel, scoring, columns);
-    for (size_t i = 0; i < vectors; i++) first_state[i] = kernel->costs.zero;
+    const BoundLoop loop = {columns, tile->lanes_are_queries};
+    set_up(kernel, scoring, loop);
+    start_states(kernel, tile, columns, first_state, vectors);
     find_profile_rows(kernel, tile, columns, first_profile_rows);
 
     const uint32_t length = tile_side_sequence(&tile->lanes, 0).length;
-    const uint32_t group = tile->lanes_are_queries ? columns : 1;
-    for (uint32_t place = 0; place < length; place += STRIP) {
-        fill_profile(kernel, lane_reader_codes(&kernel->reader, &tile->lanes, place, group));
+    const uint32_t group = tile->lanes_are_queries ? columns : 1, stride = tile->lanes_are_queries ? STRIP : PASS_ROWS;
+    for (uint32_t place = 0; place < length; place += stride) {
+        const Vector *codes = lane_reader_codes(&kernel->reader, &tile->lanes, place, group);
+        if (tile->lanes_are_queries)
+            fill_profile(kernel, (BoundLoop){columns, true}, scoring->gap_extend, codes);
+        else
+            fill_profile(kernel, (BoundLoop){columns, false}, scoring->gap_extend, codes);
         Vector *state = first_state;
         const Vector **profile_rows = first_profile_rows;
         for (uint32_t i = 0; i < sequences; i++) {
             uint32_t rows = row_count(tile, i);
-            run_bound_pass(kernel, columns, tile->lanes_are_queries, state, profile_rows, rows);
-            if (place + STRIP >= length)
+            run_bound_pass(kernel, loop, state, profile_rows, rows);
+            if (place + stride >= length)
                 write_bounds(kernel, *state, &tile->lanes, tile->scores + tile_side_offset(&tile->rows, i));
             state += state_size(tile, columns, rows);
             profile_rows += rows;
         }
-        if (!gate_poll_step(poll, (uint32_t)(all_rows + VECTOR_BYTES) * STRIP, error)) return false;
+        if (!gate_poll_step(poll, (uint32_t)(all_rows + VECTOR_BYTES) * stride, error)) return false;
     }
     return true;
 }

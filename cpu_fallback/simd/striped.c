@@ -73,9 +73,14 @@ void SIMD_NAME(fill_profile)(const StripedProfile *striped, Sequence columns) {
     uint8_t tables[ALPHABET_SIZE][TABLE_SIZE] = {{0}};
     for (int a = 0; a < ALPHABET_SIZE; a++)
         for (int b = 0; b < ALPHABET_SIZE; b++) tables[a][b] = (uint8_t)(striped->scoring->matrix[a][b] + RAISE);
-    Vector lower = splat(-RAISE, striped->wide);
+    Vector shifts[8];
+    for (uint32_t j = 0; j < group; j++) {
+        int32_t step = striped->bound_columns ? bound_potential_step(j, striped->bound_columns) : 0;
+        shifts[j] = splat(step - RAISE, striped->wide);
+    }
     for (int letter = 0; letter < ALPHABET_SIZE; letter++)
-        for (size_t v = 0; v < segments; v++) *profile++ = add(look_up(tables[letter], codes[v]), lower, striped->wide);
+        for (size_t v = 0; v < segments; v++)
+            *profile++ = add(look_up(tables[letter], codes[v]), shifts[v & (group - 1)], striped->wide);
 }
 
 INLINE int32_t lane_of(Vector vector, int lane, bool wide) {
@@ -128,41 +133,43 @@ INLINE uint32_t sweep_rows(const StripedProfile *striped, Sequence residues, Str
     return done;
 }
 
-/* A lane holds whole groups. The row keeps each cell's score by the diagonal alone, and `gaps` each group's gap and its
- * gap down the columns. The next row raises both to the carry as it reads them, and the cells to the first. */
+/* A lane holds whole groups. The row keeps each cell's score by the diagonal alone, and `gaps` each group's gap. The
+ * next row raises the gaps to the carry as it reads them, and the cells to the gaps. */
 INLINE uint32_t sweep_bound(const StripedProfile *striped, Sequence residues, StripedState *sweep, size_t columns) {
     const size_t segments = striped->segments, groups = segments / columns;
-    const int32_t gap_extend = striped->scoring->gap_extend, gap_first = striped->scoring->gap_open + gap_extend;
-    const int32_t group_cost = MIN((int32_t)columns * gap_extend, gap_first), lane_cost = (int32_t)groups * group_cost;
-    const Vector extend = splat(gap_extend, false), less_first = splat(-gap_first, false);
+    const int32_t gap_open = striped->scoring->gap_open, gap_extend = striped->scoring->gap_extend;
+    const int32_t group_cost = gap_extend + BOUND_POTENTIAL, lane_cost = (int32_t)groups * group_cost,
+                  margin = gap_open + group_cost;
+    const Vector extend = splat(gap_extend, false), less_open = splat(-gap_open, false);
     const Vector crossing = splat(group_cost, false), to_last = splat(lane_cost - group_cost, false);
-    const Vector under_limit = splat(sweep->limit - 1, false), *profile = striped->profile;
-    Vector *row = (Vector *)sweep->row, *gaps = sweep->gaps, *downs = gaps + groups, carry = row[segments], best = {0};
+    const Vector under_limit = splat(MAX(sweep->limit - margin - 1, 0), false), *profile = striped->profile;
+    Vector *row = (Vector *)sweep->row, *gaps = sweep->gaps, carry = row[segments], best = {0};
 
     uint32_t done = 0;
     for (; done < residues.length && !any_set(greater(best, under_limit, false)); done++) {
         const Vector *scores = profile + residues.residues[done] * segments;
+        const Vector lift = splat(sweep->bound_rows++ % 2 ? 0 : gap_extend, false);
         Vector last = max_i16(max_i16(row[segments - 1], gaps[groups - 1]), less_u16(carry, to_last));
-        Vector corner = next_lane(last, false), along = {0};
+        Vector corner = next_lane(last, false), along = {0}, highest = {0};
         for (size_t group = 0, v = 0; group < groups; group++) {
-            Vector gap_above = max_i16(gaps[group], carry), top = {0};
-            Vector entering = max_i16(along, max_i16(downs[group], less_u16(carry, extend)));
+            Vector above = max_i16(gaps[group], carry), top = {0};
             carry = less_u16(carry, crossing);
             UNROLLED for (size_t j = 0; j < columns; j++, v++) {
                 Vector match = add(corner, scores[v], false);
-                corner = max_i16(row[v], gap_above);
+                corner = max_i16(row[v], above);
                 row[v] = match;
                 top = j ? max_i16(top, match) : match;
             }
-            Vector opened = add(top, less_first, false);
-            best = max_i16(best, top);
-            gaps[group] = max_i16(opened, entering);
-            downs[group] = max_i16(opened, less_u16(entering, extend));
-            along = max_i16(opened, less_u16(entering, crossing));
+            Vector gap = max_i16(max_i16(add(top, less_open, false), max_i16(less_u16(above, extend), lift)), along);
+            gaps[group] = gap;
+            highest = max_i16(highest, gap);
+            along = less_u16(gap, crossing);
         }
+        best = max_i16(best, less_u16(highest, lift));
         row[segments] = carry = scan(next_lane(along, false), lane_cost, false);
     }
-    for (int lane = 0; lane < VECTOR_BYTES / 2; lane++) sweep->best = MAX(sweep->best, lane_of(best, lane, false));
+    for (int lane = 0; lane < VECTOR_BYTES / 2; lane++)
+        sweep->best = MAX(sweep->best, lane_of(best, lane, false) + margin);
     return done;
 }
 

@@ -42,15 +42,8 @@ enum { TABLE_SIZE = 32 };
 
 /* More ways to a maximum, which a header may replace with ones that use other units of the core. */
 #ifndef HAVE_MAX_ASIDE
-#define HAVE_MAX_ASIDE false
-
 INLINE Vector max_u8_aside(Vector a, Vector b) {
     return max_u8(a, b);
-}
-
-/* Of a and b - 1, where b is not 0. */
-INLINE Vector max_u8_less_one(Vector a, Vector b) {
-    return max_u8(a, b - 1);
 }
 
 INLINE void raise_u8(Vector *place, Vector value) {

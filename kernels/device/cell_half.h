@@ -15,7 +15,3 @@
 #define cell_max3(a, b, c) half_max(half_max(a, b), c)
 #define cell_gap_along(gap, extend, opened) half_max(half_add(gap, extend), opened)
 #define cell_gap_down cell_gap_along
-#define cell_or_gap(match, source, open) half_max(half_add_relu(source, open), match)
-#define source_cost(cost) cell_of(-(cost), -(cost))
-#define source_add cell_add
-#define source_max3 cell_max3

@@ -11,15 +11,22 @@
 #define cell_max3 packed_max3
 #define cell_gap_along packed_add_max
 #define cell_gap_down packed_add_max_relu
-#define cell_or_gap(match, source, open) packed_add_max_relu(source, open, match)
 #ifdef __CUDA_ARCH__
+/* A bound's cells are stored so high that no sum is negative, and a 32-bit addition can serve both halves. */
+#define BOUND_ZERO 33
+/* A word can then hold the substitution scores of two columns as bytes, and one dot product adds a column's. Its
+ * factors have only 16 bits, so the upper half's score is stored doubled. Bytes spare shared memory but read one more
+ * register, and a mixture of the two forms is fastest. */
+#define BOUND_BYTE_COLUMNS 16
+#define byte_gains_of(low, high) (uint16_t)(((low)&0xff) | (high)*2 * 256)
+#define fold_byte_gains(low, high) __byte_perm(low, high, 0x7250)
+FUNCTION uint32_t add_byte_gains(uint32_t cell, uint32_t gains, bool second) {
+    if (second) asm("dp2a.hi.u32.s32 %0, %1, %2, %0;" : "+r"(cell) : "r"(0x80000001), "r"(gains));
+    if (!second) asm("dp2a.lo.u32.s32 %0, %1, %2, %0;" : "+r"(cell) : "r"(0x80000001), "r"(gains));
+    return cell;
+}
 /* NVIDIA's assembler would fuse an integer addition into a maximum, and so split a maximum of three in two. Sources are
  * therefore lowered in fp16, whose smallest numbers are 0 to 2,047 bit for bit. A bound past those has long passed. */
 #define source_cost(cost) ((0x8000U | (cost)) * 0x10001U)
 #define source_add half_add
-#define source_max3 __vimax3_s16x2_relu
-#else
-#define source_cost(cost) cell_of(-(cost), -(cost))
-#define source_add cell_add
-#define source_max3 cell_max3
 #endif

@@ -14,7 +14,3 @@
 #define cell_max3(a, b, c) cell_max(cell_max(a, b), c)
 #define cell_gap_along(gap, extend, opened) cell_max(cell_add(gap, extend), opened)
 #define cell_gap_down cell_gap_along
-#define cell_or_gap(match, source, open) cell_max(cell_match(source, open), match)
-#define source_cost(cost) cell_of(-(cost), -(cost))
-#define source_add cell_add
-#define source_max3 cell_max3

@@ -14,8 +14,8 @@
 #define UNROLL_STEPS UNROLL
 #define WARPS_RUN_ALONE true /* from_left_lane waits for no other warp */
 #define COPIES_FOR_COSTS true
-/* From sm_100 on, what follows from a thread's number is computed before the loop of passes, even if it must then
- * spill. */
+/* From sm_100 on, what follows from a thread's or a group's number is computed before the loop of passes, even if it
+ * must then spill. */
 #define SPILLS_INVARIANTS (__CUDA_ARCH__ >= 1000)
 
 #define atomic_max atomicMax

@@ -3,6 +3,7 @@
 
 typedef char int8_t;
 typedef uchar uint8_t;
+typedef ushort uint16_t;
 typedef int int32_t;
 typedef uint uint32_t;
 typedef ulong uint64_t;

@@ -7,7 +7,7 @@ KERNEL(pack_targets, GROUP_SIZE, 1)
  GLOBAL uint8_t *RESTRICT stream) {
     const TargetPlace place = places[launch.first + GROUP];
     for (uint32_t i = THREAD; i < place.length; i += GROUP_SIZE) stream[place.stream + i] = residues[place.start + i];
-    if (THREAD < STEP_GRAIN) stream[place.stream + place.length + THREAD] = SEPARATOR;
+    if (THREAD < STEP_GRAIN) stream[place.stream + place.length + place.length % 2 + THREAD] = SEPARATOR;
 }
 
 FUNCTION bool is_unsettled(const RowLaunch launch, int32_t score, int32_t threshold) {

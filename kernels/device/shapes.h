@@ -49,7 +49,10 @@ typedef struct {
 typedef struct {
     uint32_t first_pass, end_pass;
     uint32_t edges, edge_stride; /* its scratch memory, and each sub-warp's part of that, in pairs of words */
+    uint32_t share;              /* of a launch's steps that it runs, in parts of WHOLE_SHARE */
 } GroupPlan;
+
+#define WHOLE_SHARE 1024U
 
 typedef struct {
     uint32_t steps, resume;

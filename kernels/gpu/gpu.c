@@ -133,7 +133,7 @@ bool gpu_read_scores(Device *device, uint32_t query, int32_t *scores, Error *err
         return false;
     const TargetBatches *batches = &gpu->targets->batches;
     for (uint32_t target = request->first_target; target < batches->targets.end; target++)
-        scores[target] = gpu->row[batches->places[target].column];
+        scores[target] = gpu->row[batches->columns[target]];
     return true;
 }
 
@@ -153,7 +153,6 @@ void gpu_close(Device *device) {
     free(gpu->row);
     free(gpu->entries);
     free(gpu->results);
-    free(gpu->ops);
     free(gpu->requests);
     free(gpu->summaries);
     free(gpu);

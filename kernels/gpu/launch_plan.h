@@ -1,5 +1,6 @@
-/* Shares the pairs of a target batch and a query among the groups of a launch, in nearly equal numbers of steps. All
- * steps take the same time, so the shares can be fixed beforehand and the device needs no queue.
+/* Shares the pairs of a target batch and a query among the groups of a launch, so that all take nearly the same
+ * time. That time is known beforehand, so the device needs no queue. A group with fewer steps, because it has shorter
+ * targets, also runs fewer in each launch.
  *
  * Where two groups divide a batch's queries, both compute the panel at the boundary, and so parts of each other's
  * queries. That does no harm: a part never scores more than the whole, and the highest score is kept. */
@@ -16,6 +17,7 @@ typedef struct {
     Pass *passes;
     size_t group_count, group_capacity, steps_capacity, pass_count, pass_capacity;
     uint64_t longest;    /* the most steps of a group */
+    double shares;       /* the steps of all groups, as a multiple of those */
     uint64_t edge_bytes; /* the scratch memory that all groups need */
 } LaunchPlan;
 

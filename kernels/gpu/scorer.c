@@ -59,14 +59,6 @@ static bool share_out(Gpu *gpu, Error *error) {
            gpu_send(gpu, BUFFER_GROUPS, plan->groups, plan->group_count * sizeof(GroupPlan), error);
 }
 
-/* How fully a launch loaded the device. However few groups ran, each had at most a compute unit to itself. */
-static double load_of(const Gpu *gpu, uint64_t done, uint32_t steps) {
-    uint64_t all = 0;
-    for (size_t i = 0; i < gpu->plan.group_count; i++)
-        if (gpu->plan.group_steps[i] > done) all += MIN(gpu->plan.group_steps[i] - done, steps);
-    return MAX((double)all / steps / gpu->subwarps.groups, 1.0 / gpu->card.groups_per_unit);
-}
-
 bool scorer_run(Gpu *gpu, Error *error) {
     if (!scorer_plan_targets(gpu, error) || !pack_targets(gpu, error) || !lay_out_queries(gpu, error) ||
         !share_out(gpu, error) ||
@@ -80,14 +72,16 @@ bool scorer_run(Gpu *gpu, Error *error) {
     KernelId kernel = !width ? KERNEL_SCORE : width == 4 ? KERNEL_BOUND_4 : KERNEL_BOUND_8;
     LaunchPace *pace = &gpu->score_paces[kernel][launch.subwarp_lanes == LARGE_SUBWARP];
     gpu->scoring_seconds = 0;
-    double step_seconds = 0; /* of the last launch, for a full load */
+    /* How fully a launch loads the device. However few groups run, each has at most a compute unit to itself. */
+    double load = MAX(gpu->plan.shares / gpu->subwarps.groups, 1.0 / gpu->card.groups_per_unit);
+    double step_seconds = 0; /* of the last launch */
     for (uint64_t done = 0; done < gpu->plan.longest; done += launch.steps, launch.resume = 1) {
         uint32_t paced = pace_steps(pace, 1);
         launch.steps = (uint32_t)MIN(paced, gpu->plan.longest - done);
-        double load = load_of(gpu, done, launch.steps), seconds = MIN(step_seconds * launch.steps * load, PACE_SECONDS);
+        double seconds = MIN(step_seconds * launch.steps, PACE_SECONDS);
         if (!gpu_launch(gpu, kernel, (uint32_t)gpu->plan.group_count, &launch, &seconds, error)) return false;
         gpu->scoring_seconds += seconds;
-        step_seconds = seconds / (launch.steps * load);
+        step_seconds = seconds / launch.steps;
         pace_learn(pace, launch.steps, load, seconds);
     }
     return true;

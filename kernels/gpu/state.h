@@ -82,8 +82,7 @@ typedef struct {
     int32_t *row;
     ScoreEntry *entries;
     TraceResult *results;
-    CigarOp *ops;
-    size_t row_capacity, entry_capacity, result_capacity, op_capacity;
+    size_t row_capacity, entry_capacity, result_capacity;
 } Gpu;
 
 /* gpu.c: changes the card's number. `load` must follow. */

@@ -8,6 +8,9 @@
  * set into more batches, and need less scratch memory. */
 enum { LONG_CHUNK = 3072, SHORT_CHUNK = 256 };
 
+/* Measured on an H100, in steps. */
+static const double TARGET_END_COST = 2.4;
+
 /* The targets that are in no batch yet. The set is sorted, so the first that fits a gap is the longest that does. */
 typedef struct {
     const SequenceSet *set;
@@ -15,8 +18,8 @@ typedef struct {
     uint64_t rows;  /* of all that are left */
 } Unpacked;
 
-/* Padding goes before a target, so that its separators start in an even row. No lane then takes the first of them as
- * its cue, before the lane on its right has had all of the target. */
+/* A target starts in an even row, as the bound needs. Padding follows it, so that its separators do too. No lane then
+ * takes the first of them as its cue, before the lane on its right has had all of the target. */
 static uint32_t rows_of(const SequenceSet *set, uint32_t target) {
     return DIVIDE_UP(sequence_at(set, target).length, 2) * 2 + STEP_GRAIN;
 }
@@ -47,33 +50,34 @@ static bool add_batch(TargetBatches *batches, Unpacked *left, uint32_t rows, uin
     if (!ARRAY_RESERVE(batches->at, batches->capacity, batches->count + 1) ||
         !ARRAY_RESERVE(batches->chunk_columns, batches->chunk_capacity, (batches->count + 1) * subwarps + 1))
         return FAIL_MEMORY(error);
-    TargetBatch batch = {batches->stream_size, DIVIDE_UP(rows + lag, STEP_GRAIN) * STEP_GRAIN};
-    uint32_t room = batch.steps - lag;
+    TargetBatch batch = {batches->stream_size, DIVIDE_UP(rows + lag, STEP_GRAIN) * STEP_GRAIN, 0};
+    uint32_t room = batch.steps - lag, first_column = *column;
     for (uint32_t subwarp = 0; subwarp < subwarps; subwarp++) {
         batches->chunk_columns[batches->count * subwarps + subwarp] = *column;
         uint32_t used = 0, target = batches->targets.first;
         while ((target = next_fitting(left, target, room - used)) < batches->targets.end) {
             TargetPlace *place = &batches->places[target];
+            place->stream = batch.stream + subwarp * batch.steps + used;
             used += rows_of(left->set, target);
-            place->stream = batch.stream + subwarp * batch.steps + used - STEP_GRAIN - place->length;
-            place->column = (*column)++;
+            place->column = batches->columns[target] = (*column)++;
             left->skip[target] = target + 1;
         }
         left->rows -= used;
     }
+    batch.cost = batch.steps + (uint32_t)(TARGET_END_COST * (*column - first_column) / subwarps);
     batches->at[batches->count++] = batch;
     batches->chunk_columns[batches->count * subwarps] = *column;
     batches->stream_size += subwarps * batch.steps;
-    batches->longest = MAX(batches->longest, batch.steps);
-    batches->steps += batch.steps;
+    batches->cost += batch.cost;
     return true;
 }
 
 bool target_batches_plan(TargetBatches *batches, const SequenceSet *targets, uint32_t first, SubWarps subwarps,
                          Error *error) {
     Unpacked left = {targets, calloc((size_t)targets->count + 1, sizeof *left.skip), 0};
-    bool ok =
-        (left.skip && ARRAY_RESERVE(batches->places, batches->place_capacity, targets->count)) || FAIL_MEMORY(error);
+    bool ok = (left.skip && ARRAY_RESERVE(batches->places, batches->place_capacity, targets->count) &&
+               ARRAY_RESERVE(batches->columns, batches->column_capacity, targets->count)) ||
+              FAIL_MEMORY(error);
     for (uint32_t target = first; ok && target < targets->count; target++) {
         uint32_t length = sequence_at(targets, target).length;
         batches->places[target] = (TargetPlace){targets->starts[target], length, 0, 0, length_class(length)};
@@ -84,8 +88,8 @@ bool target_batches_plan(TargetBatches *batches, const SequenceSet *targets, uin
 
     batches->targets = (Range){first, targets->count};
     batches->subwarps = subwarps;
-    batches->count = batches->longest = 0;
-    batches->steps = 0;
+    batches->count = 0;
+    batches->cost = 0;
     batches->stream_size = SUBWARP_DEPTH(subwarps.lanes); /* lanes that lag read padding before the first chunk */
     /* Enough chunks for every sub-warp of the device, where the set is large enough for that. */
     uint64_t chunks = (uint64_t)subwarps.per_group * subwarps.groups,
@@ -106,5 +110,6 @@ void target_batches_free(TargetBatches *batches) {
     free(batches->at);
     free(batches->chunk_columns);
     free(batches->places);
+    free(batches->columns);
     *batches = (TargetBatches){0};
 }

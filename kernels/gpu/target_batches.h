@@ -11,6 +11,7 @@
 
 typedef struct {
     uint32_t stream, steps; /* where its first chunk starts, and the length of each */
+    uint32_t cost;          /* the time of a pass, in steps: ending a target takes a few more */
 } TargetBatch;
 
 /* Starts as {0}. */
@@ -20,10 +21,10 @@ typedef struct {
     TargetBatch *at;
     uint32_t *chunk_columns; /* [batch][sub-warp]: the column of the chunk's first target; then where the last ends */
     TargetPlace *places;     /* for every target of the set; set for those in the range */
-    size_t count, capacity, chunk_capacity, place_capacity;
+    uint32_t *columns;       /* their `column` again, which is quicker to go through */
+    size_t count, capacity, chunk_capacity, place_capacity, column_capacity;
     uint32_t stream_size;
-    uint32_t longest; /* the most steps of a target batch */
-    uint64_t steps;   /* of all batches */
+    uint64_t cost; /* of all batches */
 } TargetBatches;
 
 /* Lays out the targets from `first` on. */

@@ -50,26 +50,26 @@ static const SubWarps LARGE_CARD = {SMALL_SUBWARP, 32, 264, 2};
 /* Goes through the target stream chunk by chunk, expecting the targets in the order of their columns. */
 static void check_text(const TargetBatches *target_batches, const TargetPlace *by_column, uint32_t count) {
     uint32_t subwarps = target_batches->subwarps.per_group, depth = SUBWARP_DEPTH(target_batches->subwarps.lanes);
-    uint32_t column = 0, stream = depth, longest = 0;
-    uint64_t steps = 0;
+    uint32_t column = 0, stream = depth;
+    uint64_t cost = 0;
     for (const TargetBatch *batch = target_batches->at; batch < target_batches->at + target_batches->count; batch++) {
         EXPECT(batch->stream == stream && batch->steps % STEP_GRAIN == 0);
         for (uint32_t subwarp = 0; subwarp < subwarps; subwarp++, stream += batch->steps) {
             EXPECT(target_batches->chunk_columns[(batch - target_batches->at) * subwarps + subwarp] == column);
             for (uint32_t vacant = stream; column < count && by_column[column].stream < stream + batch->steps;
                  column++) {
-                uint32_t end =
-                    by_column[column].stream + by_column[column].length + STEP_GRAIN; /* after its separators */
-                EXPECT(by_column[column].stream >= vacant && (end - stream) % 2 == 0);
+                uint32_t start = by_column[column].stream, length = by_column[column].length;
+                uint32_t end = start + length + length % 2 + STEP_GRAIN; /* after its separators */
+                EXPECT(start >= vacant && (start - stream) % 2 == 0);
                 EXPECT(end + depth - 1 <= stream + batch->steps); /* the last lane gets there too */
                 vacant = end;
             }
         }
-        steps += batch->steps;
-        longest = MAX(longest, batch->steps);
+        EXPECT(batch->cost >= batch->steps && batch->cost < 1.25 * batch->steps);
+        cost += batch->cost;
     }
     EXPECT(column == count && target_batches->stream_size == stream + depth);
-    EXPECT(target_batches->steps == steps && target_batches->longest == longest);
+    EXPECT(target_batches->cost == cost);
 }
 
 START_TEST(target_batches_hold_each_target_once_and_apart) {
@@ -202,6 +202,9 @@ static void check_slots(const LaunchPlan *plan, SubWarps subwarps) {
             steps += (uint64_t)(pass->end_panel - pass->first_panel) * pass->steps;
         }
         EXPECT(plan->group_steps[i] == steps);
+        /* When the longest group has finished, so has this one, and not long before. */
+        EXPECT(group->share * plan->longest >= steps * WHOLE_SHARE);
+        EXPECT((group->share - 1) * plan->longest < steps * WHOLE_SHARE);
         longest = MAX(longest, steps);
         edges += (uint64_t)group->edge_stride * subwarps.per_group;
     }
@@ -232,7 +235,8 @@ START_TEST(a_large_search_wastes_little_of_a_large_card) {
     double columns = queries.starts[queries.count], rows = targets.starts[targets.count];
     Launches plan = {0};
     plan_launches(&plan, queries, targets, LARGE_CARD, 1 << 29);
-    double panels = plan.panels.count, steps = (double)plan.target_batches.steps;
+    double panels = plan.panels.count, steps = 0;
+    for (size_t i = 0; i < plan.target_batches.count; i++) steps += plan.target_batches.at[i].steps;
     ck_assert_double_gt(rows / (steps * LARGE_CARD.per_group), 0.95);
     ck_assert_double_gt(columns / (panels * 2 * PANEL_COLUMNS), 0.9);
     ck_assert_double_gt(steps * panels / LARGE_CARD.groups / (double)plan.plan.longest, 0.95);

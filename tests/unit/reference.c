@@ -189,15 +189,16 @@ static const struct {
     const char *query, *target;
     int32_t exact, bound_4, bound_8;
 } BOUND_EXAMPLES[] = {
-    {"CDEF", "CDEF", 40, 40, 40},
-    {"CAAD", "CD", 13, 14, 14},        /* a gap within a group costs as much as one of one residue */
-    {"CAAAAAAD", "CD", 10, 14, 14},    /* and so does one into the next group */
-    {"CAAAAAAAAAD", "CD", 10, 10, 14}, /* each group that it crosses costs its extensions */
-    {"DCAA", "CD", 10, 10, 10},        /* no gap reaches the column before the first */
-    {"ADCA", "CD", 10, 14, 14},        /* but within a group, one may go backwards */
-    {"CD", "CAAD", 13, 13, 13},        /* a gap down the columns costs what it should: the bound is not symmetric */
-    {"C", "CX", 10, 20, 20},           /* the query is filled up with X */
-    {"AAAC", "CX", 10, 10, 20},        /* only to the end of its last group */
+    {"C", "C", 10, 10, 10},          /* it ends in an even row, and in a column without potential */
+    {"CDEF", "CDEF", 40, 43, 42},    /* an odd row adds 1, and the last column its potential */
+    {"A", "C", 0, 8, 8},             /* the least is the cost of a gap of one residue, and 2 */
+    {"CAAD", "CD", 13, 17, 17},      /* a gap within a group costs only its opening */
+    {"CCAAAAAD", "CCD", 20, 24, 25}, /* each group that it enters costs an extension and 2 */
+    {"CCD", "CCAAD", 23, 24, 23},    /* a gap down the columns costs what it should: the bound is not symmetric */
+    {"DCAA", "CD", 10, 13, 12},      /* no gap reaches the column before the first */
+    {"ADCA", "CD", 10, 19, 18},      /* but within a group, one may go backwards */
+    {"C", "CX", 10, 22, 21},         /* the query is filled up with X */
+    {"AAAC", "CX", 10, 13, 24},      /* only to the end of its last group */
 };
 
 START_TEST(the_bound_follows_worked_examples) {
@@ -242,10 +243,22 @@ static uint32_t assert_bounds_hold(const Scoring *scoring, Random *random, uint3
 
 START_TEST(the_bound_holds_for_every_allowed_scheme) {
     Random random = test_random();
+    Bytes tight = {0};
+    generate_repeat(&tight, "CDGPHNRYW", 9);
     for (uint32_t i = 0; i < allowed_scoring_count(); i++) {
         Scoring scoring = allowed_scoring(i);
-        ck_assert_uint_gt(assert_bounds_hold(&scoring, &random, 100), 0);
+        assert_bounds_hold(&scoring, &random, 100);
+        /* Against itself, this has no slack at either end, so a bound too low by 1 would show under every scheme. */
+        Error error;
+        int32_t score, bound;
+        ASSERT_OK(reference_score(&scoring, sequence_of(&tight), sequence_of(&tight), (Gate){0}, &score, &error));
+        for (uint32_t columns = 4; columns <= 8; columns *= 2) {
+            ASSERT_OK(reference_bound(&scoring, sequence_of(&tight), sequence_of(&tight), columns, (Gate){0}, &bound,
+                                      &error));
+            ck_assert_int_eq(bound, score);
+        }
     }
+    bytes_free(&tight);
 }
 END_TEST
 
