@@ -42,7 +42,8 @@ typedef struct {
     /* A device may have several modes of scoring, and choose one for each batch. So that tests reach them all, the
      * caller may set `forced_mode` from 1 to `mode_count` before `score`. Both are otherwise 0. */
     uint32_t mode_count, forced_mode;
-    bool must_reload; /* the caller sets it, so that the next `load` drops what is kept of a database (see Search) */
+    bool must_reload;   /* the caller sets it, so that the next `load` drops what is kept of a database (see Search) */
+    double timed_speed; /* cells a second under a bound, if `open` knows that from a trial; or 0 */
     /* Set by `load`: */
     uint32_t batch_limit; /* the most queries that one `score` takes; at least 1 */
     uint32_t batch_grain; /* the query residues under which a batch wastes much of the device */

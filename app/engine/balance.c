@@ -9,8 +9,8 @@ static const double LONGEST_BATCH_SECONDS = 10;
 /* A batch grows by up to this factor rather than leave a small one behind. */
 static const double LAST_BATCH_STRETCH = 1.5;
 
-Throughput throughput_guess(bool is_gpu, unsigned threads) {
-    const double seconds = 1e-4, speed = is_gpu ? 1e10 : 2e8 * MAX(threads, 1);
+Throughput throughput_guess(bool is_gpu, unsigned threads, double timed_speed) {
+    const double seconds = 1e-4, speed = timed_speed > 0 ? timed_speed / 2 : is_gpu ? 1e10 : 2e8 * MAX(threads, 1);
     return (Throughput){speed * seconds, seconds};
 }
 

@@ -10,8 +10,8 @@ typedef struct {
     double cells, seconds;
 } Throughput;
 
-/* A low guess, which the first real batch outweighs. */
-Throughput throughput_guess(bool is_gpu, unsigned threads);
+/* A low guess, which the first real batch outweighs. `timed_speed` is the Device's. */
+Throughput throughput_guess(bool is_gpu, unsigned threads, double timed_speed);
 void throughput_add(Throughput *throughput, uint64_t cells, double seconds);
 
 typedef struct {

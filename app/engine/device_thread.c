@@ -67,7 +67,7 @@ bool device_thread_open(DeviceThread *thread, size_t number, const DeviceChoice 
     options->variant = keep_text(&thread->variant, options->variant);
     if (thread->vendor.failed || thread->variant.failed) return FAIL_MEMORY(error);
     if (!gate_pass(&gate, error) || !open_device(thread, error)) return false;
-    thread->throughput = throughput_guess(thread->device->info.is_gpu, options->threads);
+    thread->throughput = throughput_guess(thread->device->info.is_gpu, options->threads, thread->device->timed_speed);
     return take_test(thread, test, error) || (error->kind == ERROR_MISCALCULATION &&
                                               device_thread_recover(thread, error) && take_test(thread, test, error));
 }

@@ -19,6 +19,8 @@ static const struct {
 typedef struct {
     CudaApi api;
     int ordinal;
+    CUdevice device;
+    CUcontext held; /* between trials, since making a context takes longer than a trial */
 } CudaFinder;
 
 static bool list_candidates(const char *forced, int capability, Card card, FoundGpu *found, Error *error) {
@@ -37,8 +39,11 @@ static bool list_candidates(const char *forced, int capability, Card card, Found
 
 static bool open_card(void *finder, const Cache *cache, Card *card, Error *error) {
     (void)cache;
-    const CudaFinder *cuda = finder;
-    return cuda_context_open(&cuda->api, cuda->ordinal, card, error);
+    CudaFinder *cuda = finder;
+    if (!cuda_context_open(&cuda->api, cuda->ordinal, card, error)) return false;
+    if (card->on_trial && !cuda->held && cuda->api.cuDevicePrimaryCtxRetain(&cuda->held, cuda->device) != CUDA_SUCCESS)
+        cuda->held = NULL;
+    return true;
 }
 
 static bool count_cards(CudaApi *api, const char *library_folder, uint32_t *count, Error *error) {
@@ -71,6 +76,7 @@ static bool inspect(CudaFinder *finder, const DeviceOptions *options, FoundGpu *
         !ASK(cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device)) ||
         !ASK(cuDeviceGetAttribute(&units, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device)))
         return false;
+    finder->device = device;
     info->memory_bytes = memory;
     api->cuDriverGetVersion(&driver);
     snprintf(info->driver, sizeof info->driver, "for CUDA %d.%d", driver / 1000, driver % 1000 / 10);
@@ -105,9 +111,11 @@ static bool describe(const DeviceOptions *options, DeviceInfo *info, Error *erro
 }
 
 static bool open_device(const DeviceOptions *options, Device **device, Error *error) {
-    CudaFinder finder;
+    CudaFinder finder = {0};
     FoundGpu found;
-    return inspect(&finder, options, &found, error) && tuning_open(&found, options->gate, device, error);
+    bool ok = inspect(&finder, options, &found, error) && tuning_open(&found, options->gate, device, error);
+    if (finder.held) finder.api.cuDevicePrimaryCtxRelease(finder.device);
+    return ok;
 }
 
 const Backend cuda_backend = {

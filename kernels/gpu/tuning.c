@@ -19,6 +19,7 @@ static const char CHOICE_ENTRY[] = "choice";
 
 typedef struct {
     uint32_t candidate, groups_per_unit;
+    double speed; /* in its trial, in cells a second; 0 if it had none */
 } Choice;
 
 typedef struct {
@@ -32,7 +33,6 @@ typedef struct {
     uint64_t digest;
     /* The best so far: */
     Choice choice;
-    double seconds;
 } Tuning;
 
 static bool open_choice(const FoundGpu *found, Choice choice, bool on_trial, Gate gate, Device **device, Error *error) {
@@ -41,8 +41,11 @@ static bool open_choice(const FoundGpu *found, Choice choice, bool on_trial, Gat
     card.groups_per_unit = choice.groups_per_unit;
     DeviceInfo info = found->info;
     snprintf(info.variant, sizeof info.variant, "%s", card.variant->name);
-    return found->open(found->finder, &found->cache, &card, error) &&
-           gpu_create(found->backend, &card, &info, gate, device, error);
+    if (!found->open(found->finder, &found->cache, &card, error) ||
+        !gpu_create(found->backend, &card, &info, gate, device, error))
+        return false;
+    (*device)->timed_speed = choice.speed;
+    return true;
 }
 
 /* Random sequences, whose bounds stay far too low to pass. */
@@ -105,14 +108,14 @@ static bool time_choice(Tuning *tuning, Choice choice, Device *device, Error *er
         if (digest != tuning->digest) return FAIL(error, ERROR_MISCALCULATION, "two trials of the kernels disagree");
         best = run ? MIN(best, seconds) : seconds;
     }
-    if (!tuning->choice.groups_per_unit || best < tuning->seconds * CLEARLY_FASTER)
-        tuning->choice = choice, tuning->seconds = best;
+    choice.speed = (double)search_cells(&tuning->search, (Range){0, tuning->queries}) / MAX(best, 1e-6);
+    if (choice.speed * CLEARLY_FASTER > tuning->choice.speed) tuning->choice = choice;
     return true;
 }
 
 static bool try_candidate(Tuning *tuning, uint32_t candidate, Error *error) {
     const FoundGpu *found = tuning->found;
-    Choice choice = {candidate, found->candidates[candidate].groups_per_unit};
+    Choice choice = {candidate, found->candidates[candidate].groups_per_unit, 0};
     Device *device = NULL;
     bool ok = gate_pass(&tuning->gate, error) && open_choice(found, choice, true, tuning->gate, &device, error) &&
               time_choice(tuning, choice, device, error);
@@ -136,7 +139,7 @@ static bool choose(const FoundGpu *found, Gate gate, Choice *choice, Error *erro
 }
 
 static bool recall(const FoundGpu *found, Choice *choice) {
-    *choice = (Choice){0, found->candidates[0].groups_per_unit};
+    *choice = (Choice){0, found->candidates[0].groups_per_unit, 0};
     if (found->count == 1) return true;
     Bytes entry = {0};
     bool known = cache_read(&found->cache, CHOICE_ENTRY, &entry) && entry.size == sizeof *choice;
@@ -162,7 +165,7 @@ bool tuning_open(const FoundGpu *found, Gate gate, Device **device, Error *error
     if (open_choice(found, choice, false, gate, device, error)) return true;
     if (error->kind != ERROR_UNFIT_DEVICE || !choice.candidate) return false;
     /* A compiler may fail on a kernel that the trial did not have. */
-    choice.candidate = 0;
+    choice = (Choice){0, choice.groups_per_unit, 0};
     cache_write(&found->cache, CHOICE_ENTRY, &choice, sizeof choice);
     return open_choice(found, choice, false, gate, device, error);
 }

@@ -60,9 +60,16 @@ cudaError_t cudaLibraryGetKernel(cudaKernel_t *pKernel, cudaLibrary_t library, c
     return cudaErrorSymbolNotFound;
 }
 
+/* PoCL's context has one variant, and the next library may bring another. */
 cudaError_t cudaLibraryUnload(cudaLibrary_t library) {
     CALLED(machine_current());
-    count_object((FakeCard *)library, -1);
+    FakeCard *card = count_object((FakeCard *)library, -1);
+    pthread_mutex_lock(&card->lock);
+    if (!card->held && !card->objects && card->pocl.context) {
+        card->pocl.driver->close(card->pocl.context);
+        card->pocl = (Card){0};
+    }
+    pthread_mutex_unlock(&card->lock);
     return cudaSuccess;
 }
 

@@ -36,7 +36,7 @@ static double play(Player *players, size_t count, uint32_t queries) {
     bool done[ENGINE_MAX_DEVICES] = {0};
     for (size_t i = 0; i < count; i++) {
         if (!players[i].limits.throughput.cells)
-            players[i].limits.throughput = throughput_guess(players[i].limits.is_gpu, 1);
+            players[i].limits.throughput = throughput_guess(players[i].limits.is_gpu, 1, 0);
         players[i] = (Player){.speed = players[i].speed, .limits = players[i].limits};
         balancer_join(&balancer, players[i].limits.throughput);
     }
@@ -84,6 +84,16 @@ START_TEST(the_speed_is_kept_for_the_next_run) {
     ck_assert_uint_gt(gpu.batches, 1);
     play(&gpu, 1, 250);
     ck_assert_uint_eq(gpu.batches, 1);
+}
+
+START_TEST(a_timed_speed_sizes_the_first_batch) {
+    Player gpu = {.speed = 7e12, .limits = GPU};
+    gpu.limits.throughput = throughput_guess(true, 1, gpu.speed);
+    play(&gpu, 1, 100);
+    ck_assert_uint_eq(gpu.batches, 1);
+    gpu.limits.throughput = throughput_guess(true, 1, 3 * gpu.speed); /* the card has other work by now */
+    play(&gpu, 1, 25000);
+    ck_assert_double_lt(gpu.longest, 1.6);
 }
 
 START_TEST(a_batch_keeps_to_the_devices_limit_and_reaches_its_grain) {
@@ -238,6 +248,7 @@ START_TEST(a_pause_does_not_count_as_time) {
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_gpu_gets_batches_of_a_second_and_no_small_last_one);
     tcase_add_test(tests, the_speed_is_kept_for_the_next_run);
+    tcase_add_test(tests, a_timed_speed_sizes_the_first_batch);
     tcase_add_test(tests, a_batch_keeps_to_the_devices_limit_and_reaches_its_grain);
     tcase_add_loop_test(tests, devices_share_by_speed_and_finish_together, 0, 4);
     tcase_add_test(tests, a_device_that_would_hold_up_the_end_gets_nothing);
