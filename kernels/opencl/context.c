@@ -18,8 +18,8 @@ typedef struct {
 /* Every waking costs the CPU some microseconds, so most of the time that a command should take is slept at once. After
  * that the naps grow with the time waited. */
 static double nap_after(double waited, double expected) {
-    double growing = MIN((waited - 0.8 * expected) / 4, LONGEST_NAP);
-    return MAX(MAX(0.9 * expected - waited, growing), SHORTEST_NAP);
+    double growing = MIN((waited - 0.94 * expected) / 2, LONGEST_NAP);
+    return MAX(MAX(0.98 * expected - waited, growing), SHORTEST_NAP);
 }
 
 /* Waits for a command that was enqueued with the given result, and releases its event. Some drivers spin in every
