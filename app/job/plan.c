@@ -174,7 +174,7 @@ static bool make_model(Planner *planner, Unit *model, Forecast *forecast, Error 
                     .scoring = request->scheme.scoring,
                     .max_hsps = job->options.max_hsps};
     thresholds_for_search(&request->scheme, request->cutoff, job->options.threshold_residues,
-                          job->version > 1 && request->masking != MASKING_NONE, &model->thresholds,
+                          job->version > 1 && request->masking != MASKING_NONE, ALL_LENGTHS, &model->thresholds,
                           &model->hsp_thresholds);
     PairSource source = {draw_sequence, planner,
                          (uint64_t)job_distinct(job, &job->queries) * job_distinct(job, &job->targets),

@@ -3,12 +3,13 @@
 #include "app/engine/forecast.h"
 #include "app/scoring/statistics.h"
 #include "kernels/base/array.h"
+#include "kernels/base/threads.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { FEWEST_TO_TRIM = 1024 };
+enum { FEWEST_TO_TRIM = 1024, HITS_AT_ONCE = 4096, HITS_A_TURN = 64, MOST_EXPANDERS = 4 };
 
 typedef struct {
     Rank rank;
@@ -54,6 +55,12 @@ typedef struct {
     HspList list; /* of those, and of any copies that stand between them and the next block in the input */
 } QueryBlock;
 
+/* Hits of the query block in hand. */
+typedef struct {
+    HitList hits;
+    const SetPart *targets;
+} FoundHits;
+
 typedef struct {
     const Comparison *comparison;
     bool mirrored; /* the sets are one, so each pair is computed once and serves both directions */
@@ -61,7 +68,10 @@ typedef struct {
     QueryBlock *blocks;
     size_t block_count, block_capacity;
     SetPart queries, later_queries; /* copies of the block in hand and, if mirrored, of a later one */
-    const SetPart *targets;
+    /* The hit stage works in the background, so that a device can go on to the next part of the subjects. */
+    FoundHits arriving, expanding;
+    Background expander;
+    pthread_mutex_t visiting;
     Bytes cigar;
     double cells_done, cells_total;
 } CompareState;
@@ -115,21 +125,63 @@ static bool keep_hsp(void *context, const Hsp *hsp, Error *error) {
     return true;
 }
 
-static bool keep_pair(CompareState *state, PairHits pair, Error *error) {
+/* An HspVisit for any thread. */
+static bool visit_alone(void *context, const Hsp *hsp, Error *error) {
+    CompareState *state = context;
+    const Comparison *comparison = state->comparison;
+    pthread_mutex_lock(&state->visiting);
+    bool ok = comparison->visit ? comparison->visit(comparison->context, hsp, error) : keep_hsp(state, hsp, error);
+    pthread_mutex_unlock(&state->visiting);
+    return ok;
+}
+
+static bool expand_pair(CompareState *state, PairHits pair, Error *error) {
     const Comparison *comparison = state->comparison;
     HitSide query = set_side(comparison->queries, state->queries.members[pair.hsps->query]);
-    HitSide target = set_side(comparison->subjects, state->targets->members[pair.hsps->target]);
-    return hit_expand(
-        &comparison->settings->rules, query, target, &pair, state->mirrored && query.protein != target.protein,
-        comparison->visit ? comparison->visit : keep_hsp, comparison->visit ? comparison->context : state, error);
+    HitSide target = set_side(comparison->subjects, state->expanding.targets->members[pair.hsps->target]);
+    return hit_expand(&comparison->settings->rules, query, target, &pair,
+                      state->mirrored && query.protein != target.protein, visit_alone, state, error);
+}
+
+/* A turn has the pairs that start among its hits. */
+static bool expand_turn(void *context, size_t turn, unsigned thread, Error *error) {
+    (void)thread;
+    CompareState *state = context;
+    const HitList *list = &state->expanding.hits;
+    size_t at = turn * HITS_A_TURN, end = MIN(at + HITS_A_TURN, list->count);
+    if (turn) { /* past the pair that has the hit before */
+        at--;
+        pair_hits_next(list, &at);
+    }
+    while (at < end)
+        if (!expand_pair(state, pair_hits_next(list, &at), error)) return false;
+    return true;
+}
+
+static bool expand_hits(void *context, Error *error) {
+    CompareState *state = context;
+    return parallel_for(MIN(state->comparison->settings->threads, MOST_EXPANDERS),
+                        DIVIDE_UP(state->expanding.hits.count, HITS_A_TURN), expand_turn, state, error);
+}
+
+static bool hand_on(CompareState *state, Error *error) {
+    if (!state->arriving.hits.count) return true;
+    if (!background_wait(&state->expander, error)) return false;
+    HitList spare = state->expanding.hits;
+    state->expanding = state->arriving;
+    state->arriving.hits = spare;
+    hit_list_clear(&state->arriving.hits);
+    background_start(&state->expander, expand_hits, state);
+    return true;
 }
 
 static bool take(void *context, uint32_t query, uint64_t digest, const HitList *list, size_t first, size_t count,
                  bool *enough, Error *error) {
     (void)digest, (void)enough;
     CompareState *state = context;
-    for (size_t at = first; at < first + count;)
-        if (!keep_pair(state, pair_hits_next(list, &at), error)) return false;
+    for (size_t at = first; at < first + count; at++)
+        if (!hit_list_copy(&state->arriving.hits, list, &list->hits[at], error)) return false;
+    if (state->arriving.hits.count >= HITS_AT_ONCE && !hand_on(state, error)) return false;
     state->cells_done += (double)search_cells(&state->search, (Range){query, query + 1});
     atomic_store(state->comparison->progress,
                  (unsigned)(MIN(state->cells_done / state->cells_total, 1) * PROGRESS_WHOLE));
@@ -180,6 +232,15 @@ static bool has_masks(const KindredSet *set) {
     return false;
 }
 
+static Range lengths_in(const KindredSet *set) {
+    Range lengths = {UINT32_MAX, 0};
+    for (const SetPart *part = set->parts; part < set->parts + set->part_count; part++) {
+        lengths.first = MIN(lengths.first, sequence_at(&part->sequences, part->sequences.count - 1).length);
+        lengths.end = MAX(lengths.end, sequence_at(&part->sequences, 0).length + 1);
+    }
+    return lengths;
+}
+
 static bool prepare_search(CompareState *state, Gate gate, Error *error) {
     const Comparison *comparison = state->comparison;
     const LibrarySettings *settings = comparison->settings;
@@ -187,7 +248,8 @@ static bool prepare_search(CompareState *state, Gate gate, Error *error) {
     Search *search = &state->search;
     *search = (Search){settings->rules.scheme.scoring, .max_hsps = comparison->max_hsps};
     thresholds_for_search(&settings->rules.scheme, settings->rules.cutoff, subjects->residues,
-                          has_masks(queries) || has_masks(subjects), &search->thresholds, &search->hsp_thresholds);
+                          has_masks(queries) || has_masks(subjects), lengths_in(queries), &search->thresholds,
+                          &search->hsp_thresholds);
     PairSource source = {draw_sequence, state, (uint64_t)queries->distinct * subjects->distinct, settings->threads,
                          gate};
     Forecast forecast = {0};
@@ -208,12 +270,13 @@ static bool cut_queries(CompareState *state, Error *error) {
 
 static bool run_against(CompareState *state, Engine *engine, const SetPart *targets, Error *error) {
     Search *search = &state->search;
-    state->targets = targets;
+    state->arriving.targets = targets;
     search->queries = state->queries.sequences;
     search->targets = targets->sequences;
     search->triangle = targets == &state->queries;
     return engine_run(engine, search, (Range){0, search->queries.count}, &(Sink){.take = take, .context = state},
-                      error);
+                      error) &&
+           hand_on(state, error);
 }
 
 static bool run_against_subjects(CompareState *state, Engine *engine, Error *error) {
@@ -229,7 +292,8 @@ static bool run_against_subjects(CompareState *state, Engine *engine, Error *err
 static bool run_mirrored(CompareState *state, Engine *engine, size_t block, Error *error) {
     bool ok = run_against(state, engine, &state->queries, error);
     while (ok && ++block < state->block_count)
-        ok = set_copy_block(state->comparison->queries, state->blocks[block].proteins, &state->later_queries, error) &&
+        ok = background_wait(&state->expander, error) &&
+             set_copy_block(state->comparison->queries, state->blocks[block].proteins, &state->later_queries, error) &&
              run_against(state, engine, &state->later_queries, error);
     return ok;
 }
@@ -241,6 +305,7 @@ static bool compare_blocks(CompareState *state, Engine *engine, Error *error) {
     for (size_t i = 0; i < state->block_count; i++)
         if (!set_copy_block(comparison->queries, state->blocks[i].proteins, &state->queries, error) ||
             !(state->mirrored ? run_mirrored(state, engine, i, error) : run_against_subjects(state, engine, error)) ||
+            !background_wait(&state->expander, error) ||
             !report(comparison, &state->blocks[i].list, engine_gate(engine), error))
             return false;
     return true;
@@ -250,8 +315,14 @@ bool compare_sets(Engine *engine, const Comparison *comparison, Error *error) {
     atomic_store(comparison->progress, 0);
     bool ok = gate_pass(engine_gate(engine), error);
     if (ok && comparison->queries->distinct && comparison->subjects->distinct) {
-        CompareState state = {.comparison = comparison, .mirrored = comparison->queries == comparison->subjects};
+        CompareState state = {.comparison = comparison,
+                              .mirrored = comparison->queries == comparison->subjects,
+                              .visiting = PTHREAD_MUTEX_INITIALIZER};
         ok = compare_blocks(&state, engine, error);
+        background_abandon(&state.expander);
+        pthread_mutex_destroy(&state.visiting);
+        hit_list_free(&state.arriving.hits);
+        hit_list_free(&state.expanding.hits);
         for (size_t i = 0; i < state.block_count; i++) hsp_list_free(&state.blocks[i].list);
         free(state.blocks);
         set_part_free(&state.queries);

@@ -13,7 +13,7 @@ typedef struct {
     const LibrarySettings *settings;
     const KindredSet *queries, *subjects;
     KindredCallback callback; /* takes the hits in order; or else */
-    HspVisit visit;           /* takes the HSPs as they are found, self-hits and all subjects included */
+    HspVisit visit;           /* takes all HSPs as they are found, self-hits too: one at a time, on any thread */
     void *context;
     atomic_uint *progress; /* of PROGRESS_WHOLE */
     uint32_t max_hsps;     /* to find for each pair, which may be more than are reported */

@@ -48,29 +48,38 @@ static int32_t lowest_passing_score(const Question *question, Range subjects, in
     return passing;
 }
 
-static void compute_from_evalue(Question question, Thresholds *thresholds) {
+/* Queries of other classes get the thresholds of the nearest class. */
+static void compute_from_evalue(Question question, Range classes, Thresholds *thresholds) {
     Thresholds lowest;
     int32_t score = 1;
     for (uint32_t query = 0; query < LENGTH_CLASSES; query++) {
         question.query_length = shortest_in_class(query);
-        for (uint32_t subject = 0; subject < LENGTH_CLASSES; subject++)
+        Range subjects = query >= classes.first && query < classes.end ? (Range){0, LENGTH_CLASSES} : classes;
+        for (uint32_t subject = subjects.first; subject < subjects.end; subject++)
             score = lowest.at[query][subject] = lowest_passing_score(&question, lengths_in_class(subject), score);
     }
     /* One below the minimum, so that the promise does not rest on the last bit of an E-value. */
-    for (uint32_t query = 0; query < LENGTH_CLASSES; query++)
+    for (uint32_t query = 0; query < LENGTH_CLASSES; query++) {
+        uint32_t nearest = MIN(MAX(query, classes.first), classes.end - 1);
         for (uint32_t subject = 0; subject < LENGTH_CLASSES; subject++)
-            thresholds->at[query][subject] = MAX(1, MIN(lowest.at[query][subject], lowest.at[subject][query]) - 1);
+            thresholds->at[query][subject] = MAX(1, MIN(lowest.at[nearest][subject], lowest.at[subject][nearest]) - 1);
+    }
 }
 
-void thresholds_compute(const Scheme *scheme, Cutoff cutoff, uint64_t database_residues, Thresholds *thresholds) {
+static void compute_for_queries(const Scheme *scheme, Cutoff cutoff, uint64_t database_residues, Range lengths,
+                                Thresholds *thresholds) {
     if (cutoff.min_score <= 0) {
         compute_from_evalue((Question){scheme, cutoff.evalue > 0 ? cutoff.evalue : 0, database_residues, 0},
-                            thresholds);
+                            (Range){length_class(lengths.first), length_class(lengths.end - 1) + 1}, thresholds);
         return;
     }
     for (uint32_t query = 0; query < LENGTH_CLASSES; query++)
         for (uint32_t subject = 0; subject < LENGTH_CLASSES; subject++)
             thresholds->at[query][subject] = cutoff.min_score;
+}
+
+void thresholds_compute(const Scheme *scheme, Cutoff cutoff, uint64_t database_residues, Thresholds *thresholds) {
+    compute_for_queries(scheme, cutoff, database_residues, ALL_LENGTHS, thresholds);
 }
 
 bool thresholds_cover(const Thresholds *used, const Thresholds *needed) {
@@ -81,12 +90,12 @@ bool thresholds_cover(const Thresholds *used, const Thresholds *needed) {
 }
 
 void thresholds_for_search(const Scheme *scheme, Cutoff cutoff, uint64_t database_residues, bool masked,
-                           Thresholds *of_hits, Thresholds *of_hsps) {
-    thresholds_compute(scheme, cutoff, database_residues, of_hits);
+                           Range query_lengths, Thresholds *of_hits, Thresholds *of_hsps) {
+    compute_for_queries(scheme, cutoff, database_residues, query_lengths, of_hits);
     *of_hsps = (Thresholds){0};
     if (!masked || !scheme->has_statistics || (cutoff.min_score <= 0 && cutoff.evalue >= MASKED_EVALUE)) return;
     *of_hsps = *of_hits;
-    thresholds_compute(scheme, (Cutoff){.evalue = MASKED_EVALUE}, database_residues, of_hits);
+    compute_for_queries(scheme, (Cutoff){.evalue = MASKED_EVALUE}, database_residues, query_lengths, of_hits);
     for (uint32_t query = 0; query < LENGTH_CLASSES; query++)
         for (uint32_t subject = 0; subject < LENGTH_CLASSES; subject++)
             of_hits->at[query][subject] = MIN(of_hits->at[query][subject], of_hsps->at[query][subject]);

@@ -23,8 +23,11 @@ bool thresholds_cover(const Thresholds *used, const Thresholds *needed);
  * takes rows out of the default table. */
 #define MASKED_EVALUE DEFAULT_EVALUE
 
-/* Sets the two tables of a Search. `masked` says whether any residue may be masked. */
+#define ALL_LENGTHS ((Range){1, MAX_SEQUENCE_LENGTH + 1})
+
+/* Sets the two tables of a Search. `masked` says whether any residue may be masked. The tables hold only for queries of
+ * these lengths; a narrow range takes far less time. */
 void thresholds_for_search(const Scheme *scheme, Cutoff cutoff, uint64_t database_residues, bool masked,
-                           Thresholds *of_hits, Thresholds *of_hsps);
+                           Range query_lengths, Thresholds *of_hits, Thresholds *of_hsps);
 
 #endif

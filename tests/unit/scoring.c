@@ -178,6 +178,22 @@ START_TEST(thresholds_lose_no_pair_of_any_length_in_a_larger_database) {
     }
 }
 
+START_TEST(thresholds_for_some_query_lengths_are_those_for_all) {
+    Random random = test_random();
+    Scheme scheme = default_scheme(SEARCHES[_i].matrix);
+    Cutoff cutoff = {.evalue = SEARCHES[_i].evalue};
+    Thresholds all[2], some[2];
+    thresholds_for_search(&scheme, cutoff, SEARCHES[_i].residues, true, ALL_LENGTHS, &all[0], &all[1]);
+    for (int round = 0; round < 10; round++) {
+        uint32_t one = any_length(&random), other = round % 2 ? one : any_length(&random);
+        Range lengths = {MIN(one, other), MAX(one, other) + 1};
+        thresholds_for_search(&scheme, cutoff, SEARCHES[_i].residues, true, lengths, &some[0], &some[1]);
+        for (uint32_t row = length_class(lengths.first); row <= length_class(lengths.end - 1); row++)
+            for (int table = 0; table < 2; table++)
+                ck_assert_mem_eq(some[table].at[row], all[table].at[row], sizeof all->at[row]);
+    }
+}
+
 START_TEST(thresholds_cover_only_stricter_searches) {
     Scheme scheme = default_scheme(NULL);
     Thresholds planned, other;
@@ -289,6 +305,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, chance_is_symmetric_and_monotone, 0, MATRIX_COUNT);
     tcase_add_loop_test(tests, thresholds_equal_brute_force, 0, COUNT_OF(SEARCHES));
     tcase_add_loop_test(tests, thresholds_lose_no_pair_of_any_length_in_a_larger_database, 0, COUNT_OF(SEARCHES));
+    tcase_add_loop_test(tests, thresholds_for_some_query_lengths_are_those_for_all, 0, COUNT_OF(SEARCHES));
     tcase_add_test(tests, thresholds_cover_only_stricter_searches);
     tcase_add_test(tests, thresholds_never_change);
     tcase_add_loop_test(tests, the_correction_is_symmetric_monotone_and_never_raises_a_score, 0, MATRIX_COUNT);
