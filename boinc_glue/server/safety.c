@@ -11,8 +11,9 @@ const SafetySetting SAFETY[SAFETY_SETTINGS] = {
     {"ignore_upload_certificates", 0, 0, 0, "0", "anyone can fill the upload folder"},
     {"one_result_per_user_per_wu", 0, 1, INFINITY, "1", "one user can fill a quorum alone"},
     {"prefer_primary_platform", 0, 1, INFINITY, "1", "64-bit Windows hosts can get 32-bit versions"},
-    /* The scheduler multiplies each version's speed by 1 plus this times a normal deviate, and takes the fastest. */
-    {"version_select_random_factor", 1, 0, 0.1, "0.1", "new hosts often get a slower version than their best"},
+    /* The scheduler multiplies each version's speed by 1 plus this times a normal deviate, and takes the fastest.
+     * At 0.1, a host of two cores now and then gets the version for one. */
+    {"version_select_random_factor", 1, 0, 0.05, "0.05", "new hosts often get a slower version than their best"},
     /* A GPU's quota is daily_result_quota times this. */
     {"gpu_multiplier", 1, 8, INFINITY, "8", "fast GPUs run into the daily quota"},
 };

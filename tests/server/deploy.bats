@@ -268,7 +268,7 @@ class_value() {
     refute_matches "$(<"$PROJECT/config.xml")" 'random_factor|prefer_primary|priority_order'
     succeeds deploy --safe-settings
     assert_equal "$(xmllint --xpath '(//gpu_multiplier | //prefer_primary_platform | //version_select_random_factor |
-        //daemon[1]/cmd)/text()' "$PROJECT/config.xml" | xargs)" '20 1 0.1 feeder --priority_order_create_time'
+        //daemon[1]/cmd)/text()' "$PROJECT/config.xml" | xargs)" '20 1 0.05 feeder --priority_order_create_time'
     refute_matches "$stderr" safe-settings
 }
 
