@@ -96,6 +96,9 @@ part_scoring() {
     plan_job -q "$QUERY" -d "$DB22"
     score cuda
     report "  with default masking" "$TCUPS TCUPS ($DETAILS)"
+    plan_job -q "$QUERY" -d "$DB22" --masking none -e 1e-40
+    score cuda
+    report "  with -e 1e-40" "$TCUPS TCUPS ($DETAILS)"
     plan_job -q "$QUERY" -d "$DB22" --masking none --bound off
     score cuda
     report "  with --bound off" "$TCUPS TCUPS ($DETAILS)"
@@ -115,7 +118,7 @@ part_variants() {
     report "  OpenCL's first start" "$WALL_SECONDS s"
     score opencl
     report "  through OpenCL, from its second start on" \
-        "$TCUPS TCUPS, $(calculate "100 * $CPU_SECONDS / $WALL_SECONDS" %.1f)% of a core ($DETAILS)" "4 TCUPS, 5%"
+        "$TCUPS TCUPS, $(calculate "100 * $CPU_SECONDS / $WALL_SECONDS" %.1f)% of a core with start-up and reading ($DETAILS)" "4 TCUPS"
 }
 
 part_schemes() {

@@ -151,15 +151,20 @@ residues_in() {
     grep -v '^>' "$1" | tr -d '\n' | wc -c
 }
 
-part_unit() {
+# follow_large_unit PROCESSOR PERCENT_OF_A_CORE
+follow_large_unit() {
     use_unit large "$LARGE_CELLS"
-    new_client "$PROCESSOR"
+    new_client "$1"
     follow_task
     local cells=$(($(residues_in "$WORK/large.query") * $(residues_in "$WORK/large.target")))
     echo "      start to exit: $LIFE s, $(calculate "$cells / $LIFE / 1e12" 3) TCUPS"
     echo "      share of a core while computing: $STEADY_SHARE %"
-    at_most "share of a core, start to exit" "$SHARE" 4 %
+    at_most "share of a core, start to exit" "$SHARE" "$2" %
     check_limits
+}
+
+part_unit() {
+    follow_large_unit "$PROCESSOR" 4
 }
 
 # Real proteins end to end stand for titin, which DB lacks.
@@ -267,15 +272,18 @@ part_pause() {
     at_most "resume" "$(seconds_until eval "! is_idle $worker 0.2")" 2 s
 }
 
+# The first start compiles and times the kernels, and the second finds them in the cache.
 part_opencl() {
+    export KINDRED_CACHE=$WORK/cache
     use_unit small "$SMALL_CELLS"
     cpu_result small
     new_client opencl
     follow_task
-    echo "      start to exit: $LIFE s; share of a core with the kernels' compilation: $SHARE %"
+    echo "      first start to exit: $LIFE s; share of a core with the kernels' compilation: $SHARE %"
     at_most "share of a core while computing" "$STEADY_SHARE" 10 %
     check_limits
     check_result
+    follow_large_unit opencl 5
 }
 
 (($#)) || set -- unit titin hits restart twice obey pause opencl
