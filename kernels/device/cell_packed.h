@@ -20,11 +20,7 @@
 #define BOUND_BYTE_COLUMNS 16
 #define byte_gains_of(low, high) (uint16_t)(((low)&0xff) | (high)*2 * 256)
 #define fold_byte_gains(low, high) __byte_perm(low, high, 0x7250)
-FUNCTION uint32_t add_byte_gains(uint32_t cell, uint32_t gains, bool second) {
-    if (second) asm("dp2a.hi.u32.s32 %0, %1, %2, %0;" : "+r"(cell) : "r"(0x80000001), "r"(gains));
-    if (!second) asm("dp2a.lo.u32.s32 %0, %1, %2, %0;" : "+r"(cell) : "r"(0x80000001), "r"(gains));
-    return cell;
-}
+#define add_byte_gains(cell, gains, second) add_products(cell, 0x80000001, gains, second)
 /* NVIDIA's assembler would fuse an integer addition into a maximum, and so split a maximum of three in two. Sources are
  * therefore lowered in fp16, whose smallest numbers are 0 to 2,047 bit for bit. A bound past those has long passed. */
 #define source_cost(cost) ((0x8000U | (cost)) * 0x10001U)

@@ -73,6 +73,13 @@ FUNCTION uint32_t add_byte_times(uint32_t number, uint32_t word, uint32_t byte, 
 #endif
 }
 
+/* The sum of a number and a word's two lower or upper signed bytes, each times an unsigned half of `factors`. */
+FUNCTION uint32_t add_products(uint32_t number, uint32_t factors, uint32_t word, bool upper) {
+    if (upper) asm("dp2a.hi.u32.s32 %0, %1, %2, %0;" : "+r"(number) : "r"(factors), "r"(word));
+    if (!upper) asm("dp2a.lo.u32.s32 %0, %1, %2, %0;" : "+r"(number) : "r"(factors), "r"(word));
+    return number;
+}
+
 /* The sum of a number and one of a word's signed bytes. */
 FUNCTION int32_t add_byte(int32_t number, uint32_t word, int byte) {
 #if __CUDA_ARCH__ >= 610

@@ -10,6 +10,15 @@ $(CONFORMANCE): $(CONFORMANCE_OBJECTS) $(CORE)
 $(BUILD)/tests/reference: LIBS += -lparasail
 TEST_PROGRAMS += $(BUILD)/tests/truth
 
+# The same program with the arithmetic of NVIDIA's cards, for PoCL.
+ifndef WINDOWS
+TEST_PROGRAMS += $(BUILD)/tests/conformance_nvidia
+$(call objects,tests/conformance/emulate_nvidia.c): tests/conformance/emulate_nvidia.cl
+$(BUILD)/tests/conformance_nvidia: $(CONFORMANCE_OBJECTS) $(call objects,tests/conformance/emulate_nvidia.c) $(CORE)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=opencl_api_open $^ $(CUDA_LIBS) $(LIBS) -o $@
+endif
+
 # The same program with AVX-512 emulated, in Intel's form, which uses all that the other does. Its objects come before
 # the archive, and so stand in for the real ones.
 ifneq ($(filter avx512,$(SIMD_SETS)),)
