@@ -11,7 +11,8 @@
  * which is higher by the cost of opening it.
  *
  * A gap is at most one extension lower in the next row. So only the odd rows are watched for the highest, and only the
- * even ones need raising to their least. */
+ * even ones need raising to their least. With targets in the lanes, odd rows are stored one extension higher, so that a
+ * gap goes down to them unchanged. */
 #include "cpu_fallback/simd/interseq.h"
 
 enum {
@@ -32,10 +33,21 @@ typedef struct {
     bool lanes_are_queries;
 } BoundLoop;
 
-/* A strip between two steps. */
+/* What the registers hold. */
 typedef struct {
     Vector cells[STRIP], down[STRIP / NARROWEST_GROUP];
+    Vector corner, along; /* as in a StripEdge, from a group to the next */
+    Vector best;          /* the highest source */
 } Strip;
+
+/* A group of a strip, in one of its steps. */
+typedef struct {
+    uint32_t row, group;
+} Place;
+
+INLINE Place place_of(uint32_t index, uint32_t groups) {
+    return (Place){index / groups, index % groups};
+}
 
 /* What a strip leaves for the next strip's same step: its last cell before the step, and the gap along the query. */
 typedef struct {
@@ -56,79 +68,76 @@ typedef struct {
     int32_t limit;  /* no byte wraps before a bound has passed it */
 } BoundKernel;
 
-/* With targets in the lanes, odd rows are stored one extension higher. A gap then goes down to them unchanged. */
-INLINE bool raises_odd_rows(BoundLoop loop) {
-    return !loop.lanes_are_queries;
+/* Takes a group's cells to their matches in the next row. `profile_rows` has a row for each residue of the side that is
+ * not in the lanes. */
+INLINE void match_group(BoundLoop loop, const Vector *const *profile_rows, StripEdge *edges, Strip *strip, Place at) {
+    const uint32_t first = at.group * loop.columns, last = first + loop.columns - 1;
+    Vector *cells = strip->cells, corner = at.group ? strip->corner : edges[at.row].corner;
+    *(last == STRIP - 1 ? &edges[at.row].corner : &strip->corner) = cells[last];
+    UNROLLED for (uint32_t j = last + 1; j-- > first;) cells[j] =
+        pin((j > first ? cells[j - 1] : corner) +
+            (loop.lanes_are_queries ? profile_rows[at.row][j] : profile_rows[j][at.row]));
 }
 
 INLINE Vector top_of_four(const Vector *cells) {
     return pin(max_u8(pin(max_u8(cells[0], cells[1])), pin(max_u8(cells[2], cells[3]))));
 }
 
-/* Takes a group's cells to their matches in the next row. Residue j of the group scores scores[j][at]. */
-INLINE void match_group(BoundLoop loop, const Vector *const *scores, size_t at, Vector *cells, Vector *corner) {
-    Vector last = cells[loop.columns - 1];
-    UNROLLED for (uint32_t j = loop.columns; j-- > 0;) cells[j] = pin((j ? cells[j - 1] : *corner) + scores[j][at]);
-    *corner = last;
-}
-
-INLINE Vector top_of_group(BoundLoop loop, const Vector *cells) {
+INLINE Vector top_of_group(BoundLoop loop, const Strip *strip, Place at) {
+    const Vector *cells = strip->cells + at.group * loop.columns;
     Vector top = top_of_four(cells + loop.columns - 4);
     return loop.columns == 8 ? pin(max_u8(top, top_of_four(cells))) : top;
 }
 
 /* Returns a group's gap, and leaves the sources for the groups after it and below it. */
-INLINE Vector gap_of_group(const BoundCosts *costs, BoundLoop loop, Vector top, Vector *along, Vector *down, bool odd,
-                           Vector *best) {
-    Vector source = pin(max_u8(top, pin(max_u8(*along, *down))));
-    *along = pin(source - costs->crossing);
+INLINE Vector gap_of_group(BoundLoop loop, const BoundCosts *costs, StripEdge *edges, Strip *strip, Place at,
+                           Vector top) {
+    const bool odd = at.row % 2, is_last = (at.group + 1) * loop.columns == STRIP;
+    Vector along = at.group ? strip->along : edges[at.row].along;
+    Vector source = pin(max_u8(top, pin(max_u8(along, strip->down[at.group]))));
+    *(is_last ? &edges[at.row].along : &strip->along) = pin(source - costs->crossing);
     Vector gap = pin(source - costs->open);
-    if (odd) *best = pin(max_u8_aside(*best, source));
-    if (odd || !raises_odd_rows(loop)) source = pin(source - costs->extend);
-    *down = odd ? pin(max_u8_aside(source, costs->least)) : source;
+    if (odd) strip->best = pin(max_u8_aside(strip->best, source));
+    if (odd || loop.lanes_are_queries) source = pin(source - costs->extend);
+    strip->down[at.group] = odd ? pin(max_u8_aside(source, costs->least)) : source;
     return gap;
 }
 
-INLINE void raise_group(BoundLoop loop, Vector *cells, Vector gap) {
+INLINE void raise_group(BoundLoop loop, Strip *strip, Place at, Vector gap) {
+    Vector *cells = strip->cells + at.group * loop.columns;
     UNROLLED for (uint32_t j = loop.columns; j-- > 0;) cells[j] =
         pin(j == 7 ? max_u8_aside(cells[j], gap) : max_u8(cells[j], gap));
 }
 
-/* Each part of a group's work waits for the part before, so two neighbouring groups take turns. */
-INLINE void step(const BoundCosts *costs, BoundLoop loop, const Vector *const *scores, size_t at, Strip *strip,
-                 StripEdge *edge, bool odd, Vector *best) {
-    const uint32_t columns = loop.columns, groups = STRIP / columns;
-    Vector corner = edge->corner, along = edge->along;
-    edge->corner = strip->cells[STRIP - 1];
-    match_group(loop, scores, at, strip->cells, &corner);
-    Vector top = top_of_group(loop, strip->cells);
-    UNROLLED for (uint32_t group = 0; group < groups; group++) {
-        const uint32_t next = (group + 1) * columns;
-        if (next < STRIP) match_group(loop, scores + next, at, strip->cells + next, &corner);
-        Vector gap = gap_of_group(costs, loop, top, &along, &strip->down[group], odd, best);
-        if (next < STRIP) top = top_of_group(loop, strip->cells + next);
-        raise_group(loop, strip->cells + group * columns, gap);
+/* Takes a strip down an even number of rows. Each of a group's four stages waits for the one before, so this is a
+ * software pipeline, through which the groups follow each other row after row. A group's matches must come after it was
+ * raised in the row above, so a strip of few groups has a short pipeline. */
+INLINE void take_steps(BoundLoop loop, const BoundCosts *costs, const Vector *const *profile_rows, StripEdge *edges,
+                       Strip *strip, uint32_t rows) {
+    const uint32_t groups = STRIP / loop.columns, count = rows * groups, lead = groups > 2 ? 2 : 1, lag = groups > 1;
+    Vector top = {0}, gaps[2];
+    UNROLLED for (uint32_t ahead = 0; ahead < lead + count + lag; ahead++) {
+        const uint32_t own = ahead - lead, behind = own - lag; /* these wrap until the pipeline has filled */
+        if (own < count) gaps[own % 2] = gap_of_group(loop, costs, edges, strip, place_of(own, groups), top);
+        if (behind < count) raise_group(loop, strip, place_of(behind, groups), gaps[behind % 2]);
+        if (ahead < count) match_group(loop, profile_rows, edges, strip, place_of(ahead, groups));
+        if (own + 1 < count) top = top_of_group(loop, strip, place_of(own + 1, groups));
     }
-    edge->along = along;
 }
 
 /* One pass over one target. Its state is the highest source, and then an edge for each residue. */
 INLINE void pass_over_target(const BoundKernel *kernel, BoundLoop loop, Vector *state,
                              const Vector *const *profile_rows, uint32_t rows) {
     const BoundCosts *costs = &kernel->costs; /* in registers, they would push a gap out to the stack */
-    Vector best = state[0];
     StripEdge *edges = (StripEdge *)(state + 1);
-    Strip strip;
+    Strip strip = {.best = state[0]};
     UNROLLED for (int j = 0; j < STRIP; j++) strip.cells[j] = costs->zero,
                                              strip.down[j / NARROWEST_GROUP] = costs->least;
     for (size_t row = 0; row < rows; row += 2) {
-        UNROLLED for (size_t odd = 0; odd < 2; odd++) {
-            const Vector *scores[STRIP];
-            UNROLLED for (int j = 0; j < STRIP; j++) scores[j] = profile_rows[row + odd] + j;
-            step(costs, loop, scores, 0, &strip, &edges[row + odd], odd, &best);
-        }
+        const Vector *const scores[] = {profile_rows[row], profile_rows[row + 1]};
+        take_steps(loop, costs, scores, edges + row, &strip, 2);
     }
-    state[0] = best;
+    state[0] = strip.best;
 }
 
 /* One pass over one query. Its state is the highest source, and then the cells and the gaps of each strip. */
@@ -136,24 +145,23 @@ INLINE void pass_over_query(BoundKernel *kernel, BoundLoop loop, Vector *state, 
                             uint32_t rows) {
     const BoundCosts costs = kernel->costs;
     const uint32_t groups = STRIP / loop.columns;
-    Vector best = state[0], *saved = state + 1;
+    Strip strip = {.best = state[0]};
+    Vector *saved = state + 1;
     UNROLLED for (int at = 0; at < PASS_ROWS; at++) kernel->edges[at] =
         (StripEdge){at % 2 ? costs.zero : kernel->odd_zero, costs.zero};
     for (const Vector *const *end = profile_rows + rows; profile_rows < end; profile_rows += STRIP) {
         /* A compiler that knows where the edges are moves them to the stack, and copies them about there. */
         StripEdge *edges = kernel->edges;
         __asm__ volatile("" : "+r"(edges));
-        Strip strip;
         const Vector *scores[STRIP];
         UNROLLED for (int j = 0; j < STRIP; j++) scores[j] = profile_rows[j];
         UNROLLED for (int j = 0; j < STRIP; j++) strip.cells[j] = saved[j];
         UNROLLED for (uint32_t group = 0; group < groups; group++) strip.down[group] = saved[STRIP + group];
-        UNROLLED for (size_t at = 0; at < PASS_ROWS; at++)
-            step(&costs, loop, scores, at, &strip, &edges[at], at % 2, &best);
+        take_steps(loop, &costs, scores, edges, &strip, PASS_ROWS);
         UNROLLED for (int j = 0; j < STRIP; j++) *saved++ = strip.cells[j];
         UNROLLED for (uint32_t group = 0; group < groups; group++) *saved++ = strip.down[group];
     }
-    state[0] = best;
+    state[0] = strip.best;
 }
 
 /* Each loop is compiled for each of its constants, and has the registers to itself. */
@@ -171,7 +179,7 @@ __attribute__((noinline)) static void run_bound_pass(BoundKernel *kernel, BoundL
 
 static void set_up(BoundKernel *kernel, const Scoring *scoring, BoundLoop loop) {
     LaneReader *reader = &kernel->reader;
-    const int32_t extend = scoring->gap_extend, raise = raises_odd_rows(loop) ? extend : 0;
+    const int32_t extend = scoring->gap_extend, raise = loop.lanes_are_queries ? 0 : extend;
     lane_reader_start(reader, scoring);
     /* Padding must lose an extension even where the potential rises. */
     const int32_t padding = -extend - 1, zero = BOUND_POTENTIAL - MIN(reader->lowest, padding);
@@ -211,15 +219,11 @@ static void find_profile_rows(const BoundKernel *kernel, const Tile *tile, uint3
 }
 
 /* The sources start lower than they would be after a row, except those that go down to the first row. */
-static void start_states(const BoundKernel *kernel, const Tile *tile, uint32_t columns, Vector *state, size_t size) {
+static void start_state(const BoundKernel *kernel, BoundLoop loop, Vector *state, size_t size) {
+    const size_t saved = STRIP + STRIP / loop.columns;
     for (size_t i = 0; i < size; i++) state[i] = kernel->odd_zero;
-    for (uint32_t i = 0; !tile->lanes_are_queries && i < range_size(tile->rows.range); i++) {
-        state++;
-        for (uint32_t strips = row_count(tile, i) / STRIP; strips; strips--) {
-            state += STRIP;
-            for (uint32_t group = 0; group < STRIP / columns; group++) *state++ = kernel->costs.least;
-        }
-    }
+    for (Vector *strip = state + 1; !loop.lanes_are_queries && strip < state + size; strip += saved)
+        for (size_t i = STRIP; i < saved; i++) strip[i] = kernel->costs.least;
 }
 
 INLINE void fill_profile(BoundKernel *kernel, BoundLoop loop, int32_t extend, const Vector *codes) {
@@ -268,7 +272,6 @@ bool SIMD_NAME(bound_interseq)(const Scoring *scoring, uint32_t columns, const T
     const Vector **const first_profile_rows = (const Vector **)(first_state + vectors);
     const BoundLoop loop = {columns, tile->lanes_are_queries};
     set_up(kernel, scoring, loop);
-    start_states(kernel, tile, columns, first_state, vectors);
     find_profile_rows(kernel, tile, columns, first_profile_rows);
 
     const uint32_t length = tile_side_sequence(&tile->lanes, 0).length;
@@ -283,10 +286,12 @@ bool SIMD_NAME(bound_interseq)(const Scoring *scoring, uint32_t columns, const T
         const Vector **profile_rows = first_profile_rows;
         for (uint32_t i = 0; i < sequences; i++) {
             uint32_t rows = row_count(tile, i);
+            size_t size = state_size(tile, columns, rows);
+            if (!place) start_state(kernel, loop, state, size);
             run_bound_pass(kernel, loop, state, profile_rows, rows);
             if (place + stride >= length)
                 write_bounds(kernel, *state, &tile->lanes, tile->scores + tile_side_offset(&tile->rows, i));
-            state += state_size(tile, columns, rows);
+            state += size;
             profile_rows += rows;
         }
         if (!gate_poll_step(poll, (uint32_t)(all_rows + VECTOR_BYTES) * stride, error)) return false;

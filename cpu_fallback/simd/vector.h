@@ -33,7 +33,7 @@
 #if defined(__SANITIZE_ADDRESS__) || defined(EMULATED_VECTORS)
 #define UNROLLED
 #else
-#define UNROLLED _Pragma("GCC unroll 16")
+#define UNROLLED _Pragma("GCC unroll 40")
 #endif
 
 enum { TABLE_SIZE = 32 };
