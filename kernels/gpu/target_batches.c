@@ -8,7 +8,7 @@
  * set into more batches, and need less scratch memory. */
 enum { LONG_CHUNK = 3072, SHORT_CHUNK = 256 };
 
-/* Measured on an H100, in steps. */
+/* In steps; estimated from a profile of an H200. */
 static const double TARGET_END_COST = 2.4;
 
 /* The targets that are in no batch yet. The set is sorted, so the first that fits a gap is the longest that does. */
