@@ -1,7 +1,7 @@
 # Kindred's build. `make help` lists the goals, and docs/building.md explains them.
 # Sources are found by folder, so a new file needs no line here.
 
-VERSION := 1.0.0
+VERSION := 1.1.0
 BUILD   ?= build
 NVCC    ?= nvcc
 CFLAGS  ?= -O2 -g
@@ -51,7 +51,8 @@ $(CORE): $(CORE_OBJECTS)
 	rm -f $@ && $(AR) rcs $@ $(CORE_OBJECTS)
 	@echo $(MEMBERS) >$@.list
 
-$(BUILD)/obj/%.o: %.c
+# The objects hold the version.
+$(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(C_RULES) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
