@@ -87,8 +87,7 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice dev) {
     REQUIRE(card->users > 0, "a context was released once too often");
     if (!--card->users) {
         machine_log(card->held || card->objects ? "leaked" : "released", dev);
-        if (card->pocl.context) card->pocl.driver->close(card->pocl.context);
-        card->pocl = (Card){0};
+        machine_close_pocl(card);
     }
     pthread_mutex_unlock(&card->lock);
     return CUDA_SUCCESS;

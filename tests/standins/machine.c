@@ -36,6 +36,11 @@ int machine_card_count(void) {
     return count;
 }
 
+void machine_close_pocl(FakeCard *card) {
+    if (card->pocl.context) card->pocl.driver->close(card->pocl.context);
+    card->pocl = (Card){0};
+}
+
 FakeCard *machine_card(int ordinal) {
     REQUIRE(ordinal >= 0 && ordinal < machine_card_count(), "no such card, or this thread has selected none");
     return &cards[ordinal];

@@ -40,6 +40,9 @@ int machine_card_count(void);
 FakeCard *machine_card(int ordinal);
 void machine_capability(int ordinal, int *major, int *minor);
 
+/* The caller holds the card's lock. */
+void machine_close_pocl(FakeCard *card);
+
 /* The calling thread's card, or NO_CARD. */
 int machine_current(void);
 void machine_select(int ordinal);

@@ -65,10 +65,7 @@ cudaError_t cudaLibraryUnload(cudaLibrary_t library) {
     CALLED(machine_current());
     FakeCard *card = count_object((FakeCard *)library, -1);
     pthread_mutex_lock(&card->lock);
-    if (!card->held && !card->objects && card->pocl.context) {
-        card->pocl.driver->close(card->pocl.context);
-        card->pocl = (Card){0};
-    }
+    if (!card->held && !card->objects) machine_close_pocl(card);
     pthread_mutex_unlock(&card->lock);
     return cudaSuccess;
 }
