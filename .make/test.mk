@@ -72,6 +72,7 @@ job/python/package: step/wheel
 job/platform/windows: step/windows
 job/platform/arm64: step/arm64
 job/platform/linux: step/cross-tools
+job/platform/dist: export TOOLCHAINS_FOLDER = $(abspath $(TOOLCHAINS))
 step/windows $(addprefix job/lint/,warnings tidy tidy-cross): step/kernels
 job/lint/tidy-cross: step/cross-tools
 job/lint/warnings job/lint/tidy job/lint/python: step/packages

@@ -37,10 +37,9 @@ assert_computes() {
 
 # assert_relinks BOINC_FOLDER COMMAND...: the command runs the CPU worker that the archive links with those libraries.
 assert_relinks() {
-    local boinc=$1 toolchains=
+    local boinc=$1 toolchains=${TOOLCHAINS_FOLDER:-}
     shift
     [[ $boinc ]] || skip "the platform's BOINC_ variable is not set"
-    if [[ -e $BUILD/toolchains.path ]]; then toolchains=$(<"$BUILD/toolchains.path"); fi
     unpack_relink "$VERSION"
     PATH=$PATH:$toolchains/linux/bin:$toolchains/arm64/bin kindred_relink/relink "$boinc" >linked.txt
     assert_equal "$(sort linked.txt)" "$(cd "$VERSION" && printf '%s\n' kindred_[co]* | sort)"
