@@ -33,6 +33,10 @@ typedef struct {
     bool lanes_are_queries;
 } BoundLoop;
 
+INLINE uint32_t groups_in_strip(BoundLoop loop) {
+    return loop.columns == 4 ? STRIP / 4 : STRIP / 8;
+}
+
 /* What the registers hold. */
 typedef struct {
     Vector cells[STRIP], down[STRIP / NARROWEST_GROUP];
@@ -114,7 +118,7 @@ INLINE void raise_group(BoundLoop loop, Strip *strip, Place at, Vector gap) {
  * raised in the row above, so a strip of few groups has a short pipeline. */
 INLINE void take_steps(BoundLoop loop, const BoundCosts *costs, const Vector *const *profile_rows, StripEdge *edges,
                        Strip *strip, uint32_t rows) {
-    const uint32_t groups = STRIP / loop.columns, count = rows * groups, lead = groups > 2 ? 2 : 1, lag = groups > 1;
+    const uint32_t groups = groups_in_strip(loop), count = rows * groups, lead = groups > 2 ? 2 : 1, lag = groups > 1;
     Vector top = {0}, gaps[2];
     UNROLLED for (uint32_t ahead = 0; ahead < lead + count + lag; ahead++) {
         const uint32_t own = ahead - lead, behind = own - lag; /* these wrap until the pipeline has filled */
@@ -144,7 +148,7 @@ INLINE void pass_over_target(const BoundKernel *kernel, BoundLoop loop, Vector *
 INLINE void pass_over_query(BoundKernel *kernel, BoundLoop loop, Vector *state, const Vector *const *profile_rows,
                             uint32_t rows) {
     const BoundCosts costs = kernel->costs;
-    const uint32_t groups = STRIP / loop.columns;
+    const uint32_t groups = groups_in_strip(loop);
     Strip strip = {.best = state[0]};
     Vector *saved = state + 1;
     UNROLLED for (int at = 0; at < PASS_ROWS; at++) kernel->edges[at] =
@@ -220,7 +224,7 @@ static void find_profile_rows(const BoundKernel *kernel, const Tile *tile, uint3
 
 /* The sources start lower than they would be after a row, except those that go down to the first row. */
 static void start_state(const BoundKernel *kernel, BoundLoop loop, Vector *state, size_t size) {
-    const size_t saved = STRIP + STRIP / loop.columns;
+    const size_t saved = STRIP + groups_in_strip(loop);
     for (size_t i = 0; i < size; i++) state[i] = kernel->odd_zero;
     for (Vector *strip = state + 1; !loop.lanes_are_queries && strip < state + size; strip += saved)
         for (size_t i = STRIP; i < saved; i++) strip[i] = kernel->costs.least;
