@@ -37,6 +37,11 @@ INLINE uint32_t groups_in_strip(BoundLoop loop) {
     return loop.columns == 4 ? STRIP / 4 : STRIP / 8;
 }
 
+/* The vectors that a strip keeps between two passes over its query: its cells, and then its groups' sources. */
+INLINE size_t saved_size(BoundLoop loop) {
+    return STRIP + groups_in_strip(loop);
+}
+
 /* What the registers hold. */
 typedef struct {
     Vector cells[STRIP], down[STRIP / NARROWEST_GROUP];
@@ -203,8 +208,8 @@ static uint32_t row_count(const Tile *tile, uint32_t index) {
     return tile->lanes_are_queries ? DIVIDE_UP(length, 2) * 2 : DIVIDE_UP(length, STRIP) * STRIP;
 }
 
-static size_t state_size(const Tile *tile, uint32_t columns, uint32_t rows) {
-    return 1 + (size_t)rows + (tile->lanes_are_queries ? rows : columns == 4 ? rows / 4 : rows / 8);
+static size_t state_size(BoundLoop loop, size_t rows) {
+    return 1 + (loop.lanes_are_queries ? 2 * rows : rows / STRIP * saved_size(loop));
 }
 
 static void find_profile_rows(const BoundKernel *kernel, const Tile *tile, uint32_t columns,
@@ -224,7 +229,7 @@ static void find_profile_rows(const BoundKernel *kernel, const Tile *tile, uint3
 
 /* The sources start lower than they would be after a row, except those that go down to the first row. */
 static void start_state(const BoundKernel *kernel, BoundLoop loop, Vector *state, size_t size) {
-    const size_t saved = STRIP + groups_in_strip(loop);
+    const size_t saved = saved_size(loop);
     for (size_t i = 0; i < size; i++) state[i] = kernel->odd_zero;
     for (Vector *strip = state + 1; !loop.lanes_are_queries && strip < state + size; strip += saved)
         for (size_t i = STRIP; i < saved; i++) strip[i] = kernel->costs.least;
@@ -263,18 +268,18 @@ static void write_bounds(const BoundKernel *kernel, Vector best, const TileSide 
 
 bool SIMD_NAME(bound_interseq)(const Scoring *scoring, uint32_t columns, const Tile *tile, Scratch *scratch,
                                GatePoll *poll, Error *error) {
+    const BoundLoop loop = {columns, tile->lanes_are_queries};
     uint32_t sequences = range_size(tile->rows.range);
     size_t all_rows = 0, vectors = 0;
     for (uint32_t i = 0; i < sequences; i++) {
         all_rows += row_count(tile, i);
-        vectors += state_size(tile, columns, row_count(tile, i));
+        vectors += state_size(loop, row_count(tile, i));
     }
     BoundKernel *kernel =
         scratch_take(scratch, sizeof *kernel + vectors * VECTOR_BYTES + all_rows * sizeof(void *), error);
     if (!kernel) return false;
     Vector *const first_state = (Vector *)(kernel + 1);
     const Vector **const first_profile_rows = (const Vector **)(first_state + vectors);
-    const BoundLoop loop = {columns, tile->lanes_are_queries};
     set_up(kernel, scoring, loop);
     find_profile_rows(kernel, tile, columns, first_profile_rows);
 
@@ -290,7 +295,7 @@ bool SIMD_NAME(bound_interseq)(const Scoring *scoring, uint32_t columns, const T
         const Vector **profile_rows = first_profile_rows;
         for (uint32_t i = 0; i < sequences; i++) {
             uint32_t rows = row_count(tile, i);
-            size_t size = state_size(tile, columns, rows);
+            size_t size = state_size(loop, rows);
             if (!place) start_state(kernel, loop, state, size);
             run_bound_pass(kernel, loop, state, profile_rows, rows);
             if (place + stride >= length)
