@@ -1,5 +1,5 @@
-/* The instructions of dialect_cuda.h and fp16.h that differ from OpenCL's in their results, as NVIDIA's PTX manual
- * defines them. See emulate_nvidia.c. */
+/* The instructions of dialect_cuda.h and fp16.h that differ from OpenCL's in their results.
+ * See emulate_nvidia.c. */
 #define __CUDA_ARCH__ 0 /* cell_packed.h then takes CUDA's forms, and fp16.h no PTX */
 #undef cl_khr_fp16
 
