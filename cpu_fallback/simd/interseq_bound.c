@@ -16,7 +16,10 @@
 #include "cpu_fallback/simd/interseq.h"
 
 enum {
-    STRIP = 2 * PASS_COLUMNS, /* a cell needs one register here, where an exact one needs two */
+    /* A cell needs one register here, where an exact one needs two. Maxima taken aside need registers of their own. */
+    STRIP = HAVE_MAX_ASIDE ? PASS_COLUMNS : 2 * PASS_COLUMNS,
+    /* Taken aside, a highest source is raised in memory, and must not wait for its neighbour's store. */
+    BESTS = HAVE_MAX_ASIDE ? 2 : 1,
     NARROWEST_GROUP = 4,
     /* With targets in the lanes, a letter has a row of the profile for each of the potential's steps. */
     POTENTIAL_STEPS = 3,
@@ -24,7 +27,7 @@ enum {
 };
 
 typedef struct {
-    Vector zero, least, open, extend, crossing;
+    Vector zero, least, open, extend, crossing, least_plus_extend;
 } BoundCosts;
 
 /* The constants for which a loop is compiled. */
@@ -46,7 +49,7 @@ INLINE size_t saved_size(BoundLoop loop) {
 typedef struct {
     Vector cells[STRIP], down[STRIP / NARROWEST_GROUP];
     Vector corner, along; /* as in a StripEdge, from a group to the next */
-    Vector best;          /* the highest source */
+    Vector *bests;        /* the highest sources, of the groups in turn */
 } Strip;
 
 /* A group of a strip, in one of its steps. */
@@ -106,16 +109,23 @@ INLINE Vector gap_of_group(BoundLoop loop, const BoundCosts *costs, StripEdge *e
     Vector source = pin(max_u8(top, pin(max_u8(along, strip->down[at.group]))));
     *(is_last ? &edges[at.row].along : &strip->along) = pin(source - costs->crossing);
     Vector gap = pin(source - costs->open);
-    if (odd) strip->best = pin(max_u8_aside(strip->best, source));
-    if (odd || loop.lanes_are_queries) source = pin(source - costs->extend);
-    strip->down[at.group] = odd ? pin(max_u8_aside(source, costs->least)) : source;
+    Vector *down = &strip->down[at.group];
+    if (odd) {
+        Vector *best = &strip->bests[at.group % BESTS];
+        raise_u8(best, source);
+        if (!HAVE_MAX_ASIDE) pin(*best);
+        *down = pin(lower_u8(source, costs->extend, costs->least, costs->least_plus_extend));
+    } else {
+        *down = loop.lanes_are_queries ? pin(source - costs->extend) : source;
+    }
     return gap;
 }
 
+/* One of every eight cells is raised aside, which gives the two ports equal work. */
 INLINE void raise_group(BoundLoop loop, Strip *strip, Place at, Vector gap) {
     Vector *cells = strip->cells + at.group * loop.columns;
     UNROLLED for (uint32_t j = loop.columns; j-- > 0;) cells[j] =
-        pin(j == 7 ? max_u8_aside(cells[j], gap) : max_u8(cells[j], gap));
+        pin((at.row + 1) * loop.columns % 8 + j == 7 ? max_u8_aside(cells[j], gap) : max_u8(cells[j], gap));
 }
 
 /* Takes a strip down an even number of rows. Each of a group's four stages waits for the one before, so this is a
@@ -134,19 +144,25 @@ INLINE void take_steps(BoundLoop loop, const BoundCosts *costs, const Vector *co
     }
 }
 
+INLINE Strip start_strip(Vector bests[BESTS], Vector best) {
+    for (int i = 0; i < BESTS; i++) bests[i] = best;
+    return (Strip){.bests = bests};
+}
+
 /* One pass over one target. Its state is the highest source, and then an edge for each residue. */
 INLINE void pass_over_target(const BoundKernel *kernel, BoundLoop loop, Vector *state,
                              const Vector *const *profile_rows, uint32_t rows) {
     const BoundCosts *costs = &kernel->costs; /* in registers, they would push a gap out to the stack */
     StripEdge *edges = (StripEdge *)(state + 1);
-    Strip strip = {.best = state[0]};
+    Vector bests[BESTS];
+    Strip strip = start_strip(bests, state[0]);
     UNROLLED for (int j = 0; j < STRIP; j++) strip.cells[j] = costs->zero,
                                              strip.down[j / NARROWEST_GROUP] = costs->least;
     for (size_t row = 0; row < rows; row += 2) {
         const Vector *const scores[] = {profile_rows[row], profile_rows[row + 1]};
         take_steps(loop, costs, scores, edges + row, &strip, 2);
     }
-    state[0] = strip.best;
+    state[0] = max_u8(bests[0], bests[BESTS - 1]);
 }
 
 /* One pass over one query. Its state is the highest source, and then the cells and the gaps of each strip. */
@@ -154,7 +170,8 @@ INLINE void pass_over_query(BoundKernel *kernel, BoundLoop loop, Vector *state, 
                             uint32_t rows) {
     const BoundCosts costs = kernel->costs;
     const uint32_t groups = groups_in_strip(loop);
-    Strip strip = {.best = state[0]};
+    Vector bests[BESTS];
+    Strip strip = start_strip(bests, state[0]);
     Vector *saved = state + 1;
     UNROLLED for (int at = 0; at < PASS_ROWS; at++) kernel->edges[at] =
         (StripEdge){at % 2 ? costs.zero : kernel->odd_zero, costs.zero};
@@ -170,7 +187,7 @@ INLINE void pass_over_query(BoundKernel *kernel, BoundLoop loop, Vector *state, 
         UNROLLED for (int j = 0; j < STRIP; j++) *saved++ = strip.cells[j];
         UNROLLED for (uint32_t group = 0; group < groups; group++) *saved++ = strip.down[group];
     }
-    state[0] = strip.best;
+    state[0] = max_u8(bests[0], bests[BESTS - 1]);
 }
 
 /* Each loop is compiled for each of its constants, and has the registers to itself. */
@@ -194,9 +211,13 @@ static void set_up(BoundKernel *kernel, const Scoring *scoring, BoundLoop loop) 
     const int32_t padding = -extend - 1, zero = BOUND_POTENTIAL - MIN(reader->lowest, padding);
     for (int letter = 0; letter <= PADDING; letter++)
         reader->tables[letter][PADDING] = reader->tables[PADDING][letter] = (uint8_t)padding;
-    kernel->costs =
-        (BoundCosts){splat_u8(zero), splat_u8(zero + scoring->gap_open + extend), splat_u8(scoring->gap_open),
-                     splat_u8(extend + raise), splat_u8(extend + BOUND_POTENTIAL)};
+    const int32_t least = zero + scoring->gap_open + extend, fall = extend + raise;
+    kernel->costs = (BoundCosts){.zero = splat_u8(zero),
+                                 .least = splat_u8(least),
+                                 .open = splat_u8(scoring->gap_open),
+                                 .extend = splat_u8(fall),
+                                 .crossing = splat_u8(extend + BOUND_POTENTIAL),
+                                 .least_plus_extend = splat_u8(least + fall)};
     kernel->odd_zero = splat_u8(zero + raise);
     kernel->margin = extend + BOUND_POTENTIAL - zero - raise;
     kernel->limit = UINT8_MAX - (reader->highest + 1) - extend + kernel->margin;

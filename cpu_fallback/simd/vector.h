@@ -42,8 +42,16 @@ enum { TABLE_SIZE = 32 };
 
 /* More ways to a maximum, which a header may replace with ones that use other units of the core. */
 #ifndef HAVE_MAX_ASIDE
+#define HAVE_MAX_ASIDE 0
+
 INLINE Vector max_u8_aside(Vector a, Vector b) {
     return max_u8(a, b);
+}
+
+/* The higher of a - cost and `least`. No lane of `a` is under `cost`. */
+INLINE Vector lower_u8(Vector a, Vector cost, Vector least, Vector least_plus_cost) {
+    (void)least_plus_cost;
+    return max_u8(a - cost, least);
 }
 
 INLINE void raise_u8(Vector *place, Vector value) {
