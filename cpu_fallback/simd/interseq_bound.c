@@ -16,14 +16,16 @@
 #include "cpu_fallback/simd/interseq.h"
 
 enum {
-    /* A cell needs one register here, where an exact one needs two. Maxima taken aside need registers of their own. */
-    STRIP = HAVE_MAX_ASIDE ? PASS_COLUMNS : 2 * PASS_COLUMNS,
+    STRIP = 2 * PASS_COLUMNS, /* at most; a cell needs one register here, where an exact one needs two */
+    /* With targets in the lanes. Maxima taken aside need registers of their own, so a strip is then narrower, and goes
+     * further between two visits to memory. */
+    QUERY_STRIP = HAVE_MAX_ASIDE ? STRIP / 2 : STRIP,
+    PASS_ROWS = HAVE_MAX_ASIDE ? 16 : 8,
     /* Taken aside, a highest source is raised in memory, and must not wait for its neighbour's store. */
     BESTS = HAVE_MAX_ASIDE ? 2 : 1,
     NARROWEST_GROUP = 4,
     /* With targets in the lanes, a letter has a row of the profile for each of the potential's steps. */
     POTENTIAL_STEPS = 3,
-    PASS_ROWS = 8,
 };
 
 typedef struct {
@@ -36,13 +38,17 @@ typedef struct {
     bool lanes_are_queries;
 } BoundLoop;
 
+INLINE uint32_t cells_in_strip(BoundLoop loop) {
+    return loop.lanes_are_queries ? STRIP : QUERY_STRIP;
+}
+
 INLINE uint32_t groups_in_strip(BoundLoop loop) {
-    return loop.columns == 4 ? STRIP / 4 : STRIP / 8;
+    return loop.columns == 4 ? cells_in_strip(loop) / 4 : cells_in_strip(loop) / 8;
 }
 
 /* The vectors that a strip keeps between two passes over its query: its cells, and then its groups' sources. */
 INLINE size_t saved_size(BoundLoop loop) {
-    return STRIP + groups_in_strip(loop);
+    return QUERY_STRIP + groups_in_strip(loop);
 }
 
 /* What the registers hold. */
@@ -85,7 +91,7 @@ typedef struct {
 INLINE void match_group(BoundLoop loop, const Vector *const *profile_rows, StripEdge *edges, Strip *strip, Place at) {
     const uint32_t first = at.group * loop.columns, last = first + loop.columns - 1;
     Vector *cells = strip->cells, corner = at.group ? strip->corner : edges[at.row].corner;
-    *(last == STRIP - 1 ? &edges[at.row].corner : &strip->corner) = cells[last];
+    *(last + 1 == cells_in_strip(loop) ? &edges[at.row].corner : &strip->corner) = cells[last];
     UNROLLED for (uint32_t j = last + 1; j-- > first;) cells[j] =
         pin((j > first ? cells[j - 1] : corner) +
             (loop.lanes_are_queries ? profile_rows[at.row][j] : profile_rows[j][at.row]));
@@ -104,7 +110,7 @@ INLINE Vector top_of_group(BoundLoop loop, const Strip *strip, Place at) {
 /* Returns a group's gap, and leaves the sources for the groups after it and below it. */
 INLINE Vector gap_of_group(BoundLoop loop, const BoundCosts *costs, StripEdge *edges, Strip *strip, Place at,
                            Vector top) {
-    const bool odd = at.row % 2, is_last = (at.group + 1) * loop.columns == STRIP;
+    const bool odd = at.row % 2, is_last = at.group + 1 == groups_in_strip(loop);
     Vector along = at.group ? strip->along : edges[at.row].along;
     Vector source = pin(max_u8(top, pin(max_u8(along, strip->down[at.group]))));
     *(is_last ? &edges[at.row].along : &strip->along) = pin(source - costs->crossing);
@@ -175,16 +181,16 @@ INLINE void pass_over_query(BoundKernel *kernel, BoundLoop loop, Vector *state, 
     Vector *saved = state + 1;
     UNROLLED for (int at = 0; at < PASS_ROWS; at++) kernel->edges[at] =
         (StripEdge){at % 2 ? costs.zero : kernel->odd_zero, costs.zero};
-    for (const Vector *const *end = profile_rows + rows; profile_rows < end; profile_rows += STRIP) {
+    for (const Vector *const *end = profile_rows + rows; profile_rows < end; profile_rows += QUERY_STRIP) {
         /* A compiler that knows where the edges are moves them to the stack, and copies them about there. */
         StripEdge *edges = kernel->edges;
         __asm__ volatile("" : "+r"(edges));
-        const Vector *scores[STRIP];
-        UNROLLED for (int j = 0; j < STRIP; j++) scores[j] = profile_rows[j];
-        UNROLLED for (int j = 0; j < STRIP; j++) strip.cells[j] = saved[j];
-        UNROLLED for (uint32_t group = 0; group < groups; group++) strip.down[group] = saved[STRIP + group];
+        const Vector *scores[QUERY_STRIP];
+        UNROLLED for (int j = 0; j < QUERY_STRIP; j++) scores[j] = profile_rows[j];
+        UNROLLED for (int j = 0; j < QUERY_STRIP; j++) strip.cells[j] = saved[j];
+        UNROLLED for (uint32_t group = 0; group < groups; group++) strip.down[group] = saved[QUERY_STRIP + group];
         take_steps(loop, &costs, scores, edges, &strip, PASS_ROWS);
-        UNROLLED for (int j = 0; j < STRIP; j++) *saved++ = strip.cells[j];
+        UNROLLED for (int j = 0; j < QUERY_STRIP; j++) *saved++ = strip.cells[j];
         UNROLLED for (uint32_t group = 0; group < groups; group++) *saved++ = strip.down[group];
     }
     state[0] = max_u8(bests[0], bests[BESTS - 1]);
@@ -226,11 +232,11 @@ static void set_up(BoundKernel *kernel, const Scoring *scoring, BoundLoop loop) 
 /* A target's rows go two at a time, and a query's a strip at a time. */
 static uint32_t row_count(const Tile *tile, uint32_t index) {
     uint32_t length = tile_side_sequence(&tile->rows, index).length;
-    return tile->lanes_are_queries ? DIVIDE_UP(length, 2) * 2 : DIVIDE_UP(length, STRIP) * STRIP;
+    return tile->lanes_are_queries ? DIVIDE_UP(length, 2) * 2 : DIVIDE_UP(length, QUERY_STRIP) * QUERY_STRIP;
 }
 
 static size_t state_size(BoundLoop loop, size_t rows) {
-    return 1 + (loop.lanes_are_queries ? 2 * rows : rows / STRIP * saved_size(loop));
+    return 1 + (loop.lanes_are_queries ? 2 * rows : rows / QUERY_STRIP * saved_size(loop));
 }
 
 static void find_profile_rows(const BoundKernel *kernel, const Tile *tile, uint32_t columns,
@@ -253,7 +259,7 @@ static void start_state(const BoundKernel *kernel, BoundLoop loop, Vector *state
     const size_t saved = saved_size(loop);
     for (size_t i = 0; i < size; i++) state[i] = kernel->odd_zero;
     for (Vector *strip = state + 1; !loop.lanes_are_queries && strip < state + size; strip += saved)
-        for (size_t i = STRIP; i < saved; i++) strip[i] = kernel->costs.least;
+        for (size_t i = QUERY_STRIP; i < saved; i++) strip[i] = kernel->costs.least;
 }
 
 INLINE void fill_profile(BoundKernel *kernel, BoundLoop loop, int32_t extend, const Vector *codes) {
