@@ -60,23 +60,26 @@ void hit_spans(const Hit *hit, const CigarOp *path, Range *query, Range *target)
 bool hit_path_fits(Sequence query, Sequence target, const Hit *hit, const CigarOp *path) {
     if (!hit->op_count || cigar_kind(path[0]) != CIGAR_M || cigar_kind(path[hit->op_count - 1]) != CIGAR_M)
         return false;
-    /* A GPU's worker checks millions of operations a second. Matches and gaps nearly always take turns, which makes the
-     * branch between them cheap, but nothing foretells a gap's kind. */
-    uint64_t matched = 0, inserted = 0, deleted = 0;
-    for (const CigarOp *op = path, *last = path + hit->op_count - 1;; op++) {
-        if (!cigar_length(*op)) return false;
-        matched += cigar_length(*op);
-        if (op == last) break;
-        if (cigar_kind(op[1]) == CIGAR_M) return false;
-        for (; cigar_kind(op[1]) != CIGAR_M; op++) {
-            uint32_t length = cigar_length(op[1]), is_insertion = op[1] & CIGAR_I;
-            if (!length || cigar_kind(op[1]) > CIGAR_D || cigar_kind(op[1]) == cigar_kind(*op)) return false;
-            inserted += length & -is_insertion;
-            deleted += length & (is_insertion - 1);
+    const CigarOp *last = path + hit->op_count - 1;
+    uint64_t matched = cigar_length(*last), gapped = 0, inserted = 0;
+    if (!matched) return false;
+    /* A GPU's worker checks millions of operations a second. A turn takes a gap, and the match that nearly always comes
+     * before it. Nothing foretells a gap's kind, so no branch depends on that. */
+    for (const CigarOp *op = path; op < last; op++) {
+        if (RARELY(cigar_kind(*op) != CIGAR_M)) {
+            if (cigar_kind(*op) == cigar_kind(op[-1])) return false;
+        } else {
+            if (RARELY(*op == cigar_op(CIGAR_M, 0))) return false;
+            matched += cigar_length(*op++);
         }
+        CigarKind kind = cigar_kind(*op);
+        uint64_t length = cigar_length(*op);
+        if (RARELY(!length) || RARELY(kind != CIGAR_I && kind != CIGAR_D)) return false;
+        gapped += length;
+        inserted += length * (kind & CIGAR_I);
     }
     return hit->query_start + matched + inserted <= query.length &&
-           hit->target_start + matched + deleted <= target.length;
+           hit->target_start + matched + gapped - inserted <= target.length;
 }
 
 bool hit_path_is_sound(const Scoring *scoring, Sequence query, Sequence target, const Hit *hit, const CigarOp *path) {

@@ -6,20 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Reading a pair's entries. */
-
-static bool same_pair(const Hit *one, const Hit *other) {
-    return one->query == other->query && one->target == other->target;
-}
-
-PairHits pair_hits_next(const HitList *list, size_t *at) {
-    const Hit *first = &list->hits[*at], *end = first + 1;
-    while (end < list->hits + list->count && same_pair(first, end)) end++;
-    uint32_t count = (uint32_t)(end - first);
-    *at += count;
-    bool has_masked = count > 1 && !first->unmasked;
-    return (PairHits){list, has_masked ? first : NULL, first + has_masked, count - has_masked};
-}
+/* Checking a pair's entries. */
 
 /* A part of a pair's matrix. */
 typedef struct {
@@ -225,7 +212,7 @@ static bool find_masked(Device *device, const Search *search, const HitList *lis
         if (!needs_masked_alignment(masked_sequence_at(&search->queries, best->query),
                                     masked_sequence_at(&search->targets, best->target), found, best))
             continue;
-        while (!same_pair(&listed->hits[at], best)) at++; /* only identical pairs are not listed */
+        while (!hits_share_pair(&listed->hits[at], best)) at++; /* only identical pairs are not listed */
         if (!append(found, listed->hits[at], error)) return false;
     }
     size_t count = found->count - pairs;
@@ -236,7 +223,7 @@ static bool find_masked(Device *device, const Search *search, const HitList *lis
     memcpy(masked, hits + pairs, count * sizeof *masked);
     for (size_t from = pairs; count; from--) {
         Hit best = hits[from - 1 + count] = hits[from - 1];
-        if (!same_pair(&masked[count - 1], &best)) continue;
+        if (!hits_share_pair(&masked[count - 1], &best)) continue;
         count--;
         hits[from - 1 + count] = masked[count];
     }

@@ -28,8 +28,19 @@ typedef struct {
     uint32_t hsp_count;
 } PairHits;
 
+static inline bool hits_share_pair(const Hit *one, const Hit *other) {
+    return one->query == other->query && one->target == other->target;
+}
+
 /* Reads the pair whose entries start at list->hits[*at], and moves *at past them. */
-PairHits pair_hits_next(const HitList *list, size_t *at);
+static inline PairHits pair_hits_next(const HitList *list, size_t *at) {
+    const Hit *first = &list->hits[*at], *end = first + 1;
+    while (end < list->hits + list->count && hits_share_pair(first, end)) end++;
+    uint32_t count = (uint32_t)(end - first);
+    *at += count;
+    bool has_masked = count > 1 && !first->unmasked;
+    return (PairHits){list, has_masked ? first : NULL, first + has_masked, count - has_masked};
+}
 
 /* Whether the entries are as described above, as far as that shows without aligning: every path gives its score, the
  * masked alignment is there just where it is needed, and the HSPs fall in score and do not overlap. It is safe on any

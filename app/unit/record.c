@@ -13,11 +13,11 @@ enum {
 /* bytes_put_varint into room that is already there: a GPU's worker writes millions of these a second. One byte and two
  * are about as common, so no branch chooses between them. */
 static uint8_t *put_varint(uint8_t *to, uint32_t value) {
-    for (; value >> 14; value >>= 7) *to++ = (uint8_t)(value | 128);
-    uint32_t has_second = (value + 0x3f80) >> 14, both = value + (value & 0x3f80) + (has_second << 7);
-    to[0] = (uint8_t)both;
-    to[1] = (uint8_t)(both >> 8);
-    return to + 1 + has_second;
+    for (; RARELY(value >> 14); value >>= 7) *to++ = (uint8_t)(value | 128);
+    uint32_t second = value >> 7, goes_on = (second + 127) & 128;
+    to[0] = (uint8_t)(value | goes_on);
+    to[1] = (uint8_t)second;
+    return to + 1 + (goes_on >> 7);
 }
 
 static inline uint8_t *put_alignment(uint8_t *to, const HitList *list, const Hit *hit) {
@@ -26,8 +26,16 @@ static inline uint8_t *put_alignment(uint8_t *to, const HitList *list, const Hit
     to = put_varint(to, hit->query_start);
     to = put_varint(to, hit->target_start);
     to = put_varint(to, hit->op_count);
-    for (; path < end; path++) to = put_varint(to, *path);
-    return to;
+    /* Every second operation is nearly always a gap that is short enough for one byte. */
+    for (const CigarOp *pairs_end = path + (hit->op_count & ~1U); path < pairs_end; path += 2) {
+        CigarOp first = path[0], second = path[1];
+        to = put_varint(to, first);
+        if (RARELY(second >= 128))
+            to = put_varint(to, second);
+        else
+            *to++ = (uint8_t)second;
+    }
+    return path < end ? put_varint(to, *path) : to;
 }
 
 void record_put(Bytes *bytes, uint64_t digest, const HitList *list, size_t first, size_t count) {

@@ -133,7 +133,7 @@ __attribute__((noinline)) static void run_pass(const Kernel *kernel, Vector *pea
     const size_t flight = kernel->flight;
     size_t level = 0;
     for (const Edge *end = edges + rows; edges < end; edges += 2, profile_rows += 2, level += 2) {
-        if (__builtin_expect(level == flight, 0)) {
+        if (RARELY(level == flight)) {
             level = 0;
             Vector rise = kernel->flight_rise;
             UNROLLED for (int j = 0; j < PASS_COLUMNS; j++) {

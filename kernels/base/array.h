@@ -11,6 +11,9 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define DIVIDE_UP(a, b) (((a) + (b)-1) / (b))
 
+/* A condition that seldom holds: its code is kept out of a hot loop's way. */
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
+
 /* The rare half of array_reserve. */
 bool array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
 

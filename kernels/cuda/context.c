@@ -10,7 +10,8 @@
 EMBED(cuda_fatbin, CUDA_FATBIN);
 
 /* Uploads pass through page-locked memory, which holds a usual block. The card reads that far faster than one thread
- * can fill it, and a search with few queries would spend most of its time waiting for the thread. */
+ * can fill it, and a search with few queries would spend most of its time waiting for the thread.
+ * Locking pages is slow, so a trial has only one slice. */
 enum { STAGING_SIZE = 20 << 20, SLICE_SIZE = 1 << 20, MOST_THREADS = 8 };
 
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
     cudaStream_t stream;
     cudaEvent_t started, finished;
     void *staging;
+    size_t staging_size;
     size_t staged; /* the bytes that the card may have still to read */
 } CudaContext;
 
@@ -81,9 +83,9 @@ static bool upload(void *self, void *buffer, const void *data, size_t offset, si
     CudaContext *context = self;
     const char *what = "copy to the card";
     if (!enter(context, error)) return false;
-    for (size_t done = 0; done < size; done += STAGING_SIZE) {
-        size_t part = MIN(size - done, STAGING_SIZE);
-        if (context->staged + part > STAGING_SIZE && !wait_for(context, what, error)) return false;
+    for (size_t done = 0; done < size; done += context->staging_size) {
+        size_t part = MIN(size - done, context->staging_size);
+        if (context->staged + part > context->staging_size && !wait_for(context, what, error)) return false;
         StagedCopy copy = {(char *)context->staging + context->staged, (const char *)data + done, part};
         context->staged += part;
         if (!parallel_for(MIN(parallel_cores(), MOST_THREADS), DIVIDE_UP(part, SLICE_SIZE), stage_slice, &copy,
@@ -161,11 +163,12 @@ bool cuda_context_open(const CudaApi *api, int ordinal, Card *card, Error *error
     if (!context) return FAIL_MEMORY(error);
     context->api = *api;
     context->ordinal = ordinal;
+    context->staging_size = card->on_trial ? SLICE_SIZE : STAGING_SIZE;
     if (!start_sleeping_context(context, error) || !load_kernels(context, card->variant, error) ||
         !RUNTIME("make a stream", cudaStreamCreateWithFlags(&context->stream, cudaStreamNonBlocking)) ||
         !RUNTIME("make an event", cudaEventCreateWithFlags(&context->started, cudaEventBlockingSync)) ||
         !RUNTIME("make an event", cudaEventCreateWithFlags(&context->finished, cudaEventBlockingSync)) ||
-        !RUNTIME("get page-locked memory", cudaMallocHost(&context->staging, STAGING_SIZE))) {
+        !RUNTIME("get page-locked memory", cudaMallocHost(&context->staging, context->staging_size))) {
         close_context(context);
         return false;
     }

@@ -342,6 +342,30 @@ START_TEST(a_record_keeps_the_largest_numbers) {
     bytes_free(&record);
 }
 
+/* The writer takes operations two at a time, and numbers of one, two and more bytes each in a way of their own. */
+START_TEST(a_record_spells_each_number_as_a_plain_varint) {
+    static const uint32_t edges[] = {4, 127, 128, 129, 255, 256, 16383, 16384, 16385, 399998, 1 << 21};
+    enum { EDGES = COUNT_OF(edges), MOST_OPS = 4 };
+    Bytes record = {0}, expected = {0};
+    for (uint32_t count = 1, lists = EDGES; count <= MOST_OPS; count++, lists *= EDGES) {
+        for (uint32_t list = 0; list < lists; list++) {
+            CigarOp ops[MOST_OPS];
+            for (uint32_t i = 0, rest = list; i < count; i++, rest /= EDGES) ops[i] = edges[rest % EDGES];
+            Hit hit = {0, ops[0], (int32_t)ops[0], ops[0], ops[0], 0, count, .unmasked = true};
+            record.size = expected.size = 0;
+            record_put(&record, 7, &(HitList){&hit, 1, .ops = ops}, 0, 1);
+
+            const uint32_t head[] = {1, ops[0], ops[0], ops[0], ops[0], count};
+            bytes_put_u64(&expected, 7);
+            for (size_t i = 0; i < COUNT_OF(head); i++) bytes_put_varint(&expected, head[i]);
+            for (uint32_t i = 0; i < count; i++) bytes_put_varint(&expected, ops[i]);
+            ck_assert(record.size == expected.size && !memcmp(record.data, expected.data, record.size));
+        }
+    }
+    bytes_free(&record);
+    bytes_free(&expected);
+}
+
 /* The count of hits, and then each hit: targets skipped, score, two starts, the count of runs, and the runs. */
 static const uint64_t BAD_RECORDS[][13] = {
     {1, MAX_SET_SEQUENCES, 5, 0, 0, 1, 4},
@@ -426,6 +450,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, no_unit_is_read_beyond_the_limits_or_in_another_spelling, 0, COUNT_OF(BAD_UNITS));
     tcase_add_test(tests, a_unit_takes_only_its_own_blocks_and_a_true_remainder);
     tcase_add_test(tests, a_record_keeps_the_largest_numbers);
+    tcase_add_test(tests, a_record_spells_each_number_as_a_plain_varint);
     tcase_add_loop_test(tests, a_forged_record_is_refused_in_little_memory, 0, COUNT_OF(BAD_RECORDS));
     tcase_add_test(tests, a_result_appears_whole_or_not_at_all);
     tcase_add_loop_test(tests, a_result_with_impossible_counts_is_refused, 0, COUNT_OF(BAD_TAILS));
