@@ -5,7 +5,7 @@
 
 #include "kernels/backend.h"
 
-/* Quick costs the reference about two seconds of one core, and full about three minutes. */
+/* Quick costs the reference about two seconds of one core, and full about eight minutes. */
 typedef enum { CONFORMANCE_QUICK, CONFORMANCE_FULL } ConformanceSize;
 
 typedef struct {
