@@ -38,12 +38,9 @@ typedef struct {
     bool lanes_are_queries;
 } BoundLoop;
 
-INLINE uint32_t cells_in_strip(BoundLoop loop) {
-    return loop.lanes_are_queries ? STRIP : QUERY_STRIP;
-}
-
 INLINE uint32_t groups_in_strip(BoundLoop loop) {
-    return loop.columns == 4 ? cells_in_strip(loop) / 4 : cells_in_strip(loop) / 8;
+    const uint32_t cells = loop.lanes_are_queries ? STRIP : QUERY_STRIP;
+    return loop.columns == 4 ? cells / 4 : cells / 8;
 }
 
 /* The vectors that a strip keeps between two passes over its query: its cells, and then its groups' sources. */
@@ -65,6 +62,10 @@ typedef struct {
 
 INLINE Place place_of(uint32_t index, uint32_t groups) {
     return (Place){index / groups, index % groups};
+}
+
+INLINE bool ends_strip(BoundLoop loop, Place at) {
+    return at.group + 1 == groups_in_strip(loop);
 }
 
 /* What a strip leaves for the next strip's same step: its last cell before the step, and the gap along the query. */
@@ -91,7 +92,7 @@ typedef struct {
 INLINE void match_group(BoundLoop loop, const Vector *const *profile_rows, StripEdge *edges, Strip *strip, Place at) {
     const uint32_t first = at.group * loop.columns, last = first + loop.columns - 1;
     Vector *cells = strip->cells, corner = at.group ? strip->corner : edges[at.row].corner;
-    *(last + 1 == cells_in_strip(loop) ? &edges[at.row].corner : &strip->corner) = cells[last];
+    *(ends_strip(loop, at) ? &edges[at.row].corner : &strip->corner) = cells[last];
     UNROLLED for (uint32_t j = last + 1; j-- > first;) cells[j] =
         pin((j > first ? cells[j - 1] : corner) +
             (loop.lanes_are_queries ? profile_rows[at.row][j] : profile_rows[j][at.row]));
@@ -110,10 +111,10 @@ INLINE Vector top_of_group(BoundLoop loop, const Strip *strip, Place at) {
 /* Returns a group's gap, and leaves the sources for the groups after it and below it. */
 INLINE Vector gap_of_group(BoundLoop loop, const BoundCosts *costs, StripEdge *edges, Strip *strip, Place at,
                            Vector top) {
-    const bool odd = at.row % 2, is_last = at.group + 1 == groups_in_strip(loop);
+    const bool odd = at.row % 2;
     Vector along = at.group ? strip->along : edges[at.row].along;
     Vector source = pin(max_u8(top, pin(max_u8(along, strip->down[at.group]))));
-    *(is_last ? &edges[at.row].along : &strip->along) = pin(source - costs->crossing);
+    *(ends_strip(loop, at) ? &edges[at.row].along : &strip->along) = pin(source - costs->crossing);
     Vector gap = pin(source - costs->open);
     Vector *down = &strip->down[at.group];
     if (odd) {
