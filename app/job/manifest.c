@@ -31,7 +31,7 @@ static void put_text(Bytes *file, const char *text) {
 static bool take_text(Cursor *body, const char **text) {
     uint32_t size = cursor_u32(body);
     *text = (const char *)cursor_take(body, size);
-    return *text && size && !(*text)[size - 1];
+    return *text && size && memchr(*text, 0, size) == *text + size - 1;
 }
 
 static void put_options(Bytes *file, const Job *job) {

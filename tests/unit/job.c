@@ -245,6 +245,24 @@ START_TEST(a_forged_manifest_stays_in_bounds) {
     job_close(&job);
 }
 
+/* It would be read as a shorter path than the manifest holds. */
+START_TEST(a_path_with_a_nul_inside_is_refused) {
+    Job job;
+    Path input = write_proteins("p.faa", 9, 20, false);
+    plan(&input, NULL, (PlanRequest){.temporary = true}, &job);
+    size_t start = (size_t)((const uint8_t *)job.files[0].path - job.manifest.data);
+    for (size_t i = 0; input.text[i]; i++) {
+        Error error;
+        Job forged = {0};
+        bytes_put(&forged.manifest, job.manifest.data, job.manifest.size - HASH_SIZE);
+        forged.manifest.data[start + i] = 0;
+        frame_end(&forged.manifest);
+        ASSERT_FAILS(manifest_parse(&forged, &error), ERROR_DAMAGED, "contradicts itself");
+        job_close(&forged);
+    }
+    job_close(&job);
+}
+
 static int repeats_seen(IdSet *set, int count) {
     int repeats = 0;
     for (int i = 0; i < count; i++) {
@@ -334,5 +352,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_stopped_run_keeps_its_work);
     tcase_add_loop_test(tests, no_damaged_byte_of_the_store_goes_unseen, 0, 2);
     tcase_add_loop_test(tests, a_forged_manifest_stays_in_bounds, 0, 2);
+    tcase_add_test(tests, a_path_with_a_nul_inside_is_refused);
     tcase_add_test(tests, ids_are_exact_until_memory_is_full_and_then_a_sample);
 }
